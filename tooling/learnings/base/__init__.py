@@ -1,0 +1,1 @@
+"""Errors, settings, text, secrets, and reading and writing files."""

@@ -1,0 +1,25 @@
+"""Where this user's index and history of a workspace live."""
+
+import os
+from pathlib import Path
+
+from learnings.base.files import digest
+
+
+def state_root() -> Path:
+    if configured := os.environ.get("LEARNINGS_STATE_DIR"):
+        return Path(configured).expanduser().absolute()
+    from platformdirs import user_state_path
+
+    return user_state_path("learnings", appauthor=False)
+
+
+def state_folder(workspace: Path) -> Path | None:
+    """The folder, made if need be. None if it cannot be written: commands then work without it."""
+    folder = state_root() / digest(os.fsencode(os.path.realpath(workspace)))
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None

@@ -1,0 +1,1 @@
+"""What OpenClaw loads, and where."""

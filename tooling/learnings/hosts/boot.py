@@ -1,0 +1,58 @@
+"""Which workspace files OpenClaw 2026.9 puts into the prompt, in which sessions, and how much of them."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from learnings.base.errors import BadInput
+from learnings.hosts.openclaw import agent_workspaces, read_config, section
+
+IDENTITY_FILES = ("SOUL.md", "IDENTITY.md")
+RETIRED_FILES = ("TOOLS.md", "HEARTBEAT.md")
+# In loading order, each with the sessions that do not get it.
+NOT_LOADED_IN = {
+    "AGENTS.md": (),
+    "SOUL.md": ("subagents",),
+    "IDENTITY.md": ("subagents",),
+    "USER.md": ("subagents",),
+    "MEMORY.md": ("cron", "groups", "subagents"),
+}
+_USER_FILE_LIMIT = 4_000
+
+
+class Budget(NamedTuple):
+    """In UTF-16 units, as OpenClaw counts."""
+
+    per_file: int = 20_000
+    total: int = 60_000
+
+    def limit_for(self, name: str) -> int:
+        return min(self.per_file, self.total, _USER_FILE_LIMIT if name == "USER.md" else self.per_file)
+
+
+def prompt_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def reach(name: str) -> str | None:
+    """Say where a file is not loaded. None if every session gets it, or OpenClaw has no say."""
+    if name in RETIRED_FILES or name == "BOOT.md":
+        return "which OpenClaw does not load"
+    if name.endswith("SKILL.md"):
+        return "which the agent reads only when it picks that skill"
+    missing = NOT_LOADED_IN.get(name)
+    return f"which is not loaded in {', '.join(missing)}" if missing else None
+
+
+def configured_budget(workspace: Path) -> Budget:
+    config = read_config()
+    values = dict(section(config, "agents", "defaults"))
+    for agent, folder in agent_workspaces(config).items():
+        if os.path.realpath(folder) == os.path.realpath(workspace):
+            values |= section(config, "agents", "entries", agent)
+    limits = []
+    for key, default in zip(("bootstrapMaxChars", "bootstrapTotalMaxChars"), Budget(), strict=True):
+        if not isinstance(value := values.get(key, default), int | float) or value <= 0:
+            raise BadInput("bad-config", f"{key} in OpenClaw's configuration must be a number above 0, not {value!r}")
+        limits.append(int(value))
+    return Budget(*limits)
