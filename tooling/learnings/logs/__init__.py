@@ -1,0 +1,1 @@
+"""Workspaces, the scanner and the entry model."""

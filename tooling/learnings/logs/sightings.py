@@ -1,0 +1,36 @@
+"""The `- Seen: when | task | note` line."""
+
+from typing import NamedTuple
+
+from learnings.logs.dates import When, parse_when
+from learnings.logs.vocabulary import plain_name
+
+UNTRUSTED = "[untrusted]"
+
+
+class Sighting(NamedTuple):
+    when: When
+    task: str = ""
+    note: str = ""
+
+    @property
+    def is_untrusted(self) -> bool:
+        return self.note.lower().startswith(UNTRUSTED) or self.task.lower().startswith(UNTRUSTED)
+
+    @property
+    def task_key(self) -> str:
+        return task_key(self.task)
+
+    def __str__(self) -> str:
+        return " | ".join([str(self.when), self.task, self.note]).rstrip("| ")
+
+
+def task_key(task: str) -> str:
+    """Case and punctuation do not tell two tasks apart."""
+    return plain_name(task).replace(" ", "") if task else ""
+
+
+def read_sighting(value: str) -> Sighting | None:
+    written, task, note = (part.strip() for part in [*value.replace("｜", "|").split("|", 2), "", ""][:3])
+    when = parse_when(written)
+    return Sighting(when, task, note) if when else None
