@@ -1,0 +1,1 @@
+"""The `learnings` command: one module per subcommand, imported on demand."""

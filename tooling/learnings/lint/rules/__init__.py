@@ -1,0 +1,1 @@
+"""One module per rule. Its docstring is what `lint --explain` prints."""

@@ -1,0 +1,1 @@
+"""Proposals, the approval gate, and what became of applied rules."""

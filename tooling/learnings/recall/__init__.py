@@ -1,0 +1,1 @@
+"""Tokens, the index, search, patterns and counting."""

@@ -1,0 +1,71 @@
+"""Narrow entries by a field, as `--status pending` and `status:pending` both do."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from learnings.base.errors import BadInput
+from learnings.logs import vocabulary
+from learnings.logs.dates import parse_when
+from learnings.logs.entry import Entry
+from learnings.logs.vocabulary import plain_name
+
+FIELDS = ("kind", "status", "priority", "area", "key", "since")
+_EXPECTED = {
+    "kind": ", ".join(vocabulary.LOG_FILES),
+    "status": ", ".join(dict.fromkeys(vocabulary.STATUSES + vocabulary.PROPOSAL_STATUSES)),
+    "priority": ", ".join(vocabulary.PRIORITIES),
+    "since": "a date such as 2026-03-02",
+}
+
+
+class Filter(NamedTuple):
+    field: str
+    value: str
+
+    def accepts(self, entry: Entry) -> bool:
+        if self.field == "since":
+            return any(str(when.day) >= self.value for when in entry.times)
+        if self.field in ("area", "key"):
+            return plain_name(entry.value("area" if self.field == "area" else "pattern_key") or "") == self.value
+        return bool(getattr(entry, self.field) == self.value)
+
+    @property
+    def sql(self) -> str:
+        return "last_day >= ?" if self.field == "since" else f"{self.field} = ?"
+
+
+def read_filter(field: str, written: str) -> Filter | None:
+    value: str | None
+    if field == "kind":
+        value = next((kind for kind in vocabulary.LOG_FILES if written.lower() in (kind, kind + "s")), None)
+    elif field == "status":
+        value = vocabulary.read_status(written) or vocabulary.read_status(written, proposal=True)
+    elif field == "priority":
+        value = vocabulary.read_priority(written)
+    elif field == "since":
+        value = str(when.day) if (when := parse_when(written)) else None
+    else:
+        value = plain_name(written)
+    return Filter(field, value) if value and field in FIELDS else None
+
+
+def make_filters(**written: str | None) -> list[Filter]:
+    filters = []
+    for field, value in written.items():
+        if value is not None:
+            if not (found := read_filter(field, value)):
+                raise BadInput(
+                    "bad-filter", f"{value!r} is no {field} to look for; use {_EXPECTED.get(field, 'a word')}"
+                )
+            filters.append(found)
+    return filters
+
+
+def select(entries: Iterable[Entry], filters: list[Filter]) -> list[Entry]:
+    """Proposals are left out unless a filter asks for them."""
+    proposals = Filter("kind", "proposal") in filters
+    return [
+        entry
+        for entry in entries
+        if (proposals or entry.kind != "proposal") and all(each.accepts(entry) for each in filters)
+    ]

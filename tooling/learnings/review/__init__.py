@@ -1,0 +1,1 @@
+"""The review as data, and its views."""
