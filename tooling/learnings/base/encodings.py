@@ -57,7 +57,7 @@ def _wide(data: bytes, start: int, encoding: str) -> Iterator[Stretch]:
     """Read UTF-16 line by line, until the end or until something appended UTF-8."""
     newline, position = "\n".encode(encoding), start
     while position < len(data):
-        if position > start and encoding == UTF16_LE and _looks_narrow(data[position : position + 24]):
+        if position > start and encoding == UTF16_LE and _looks_narrow(data, position):
             return
         end = data.find(newline, position)
         while end >= 0 and (end - position) % 2:
@@ -67,9 +67,12 @@ def _wide(data: bytes, start: int, encoding: str) -> Iterator[Stretch]:
         position = end
 
 
-def _looks_narrow(sample: bytes) -> bool:
+def _looks_narrow(data: bytes, start: int) -> bool:
+    sample = data[start : start + 24]
     if b"\0" in sample or not (len(sample) == 24 or sample.endswith(b"\n")):
         return False
+    if re.fullmatch(rb"(?:.[\x01-\x06\x0e])+|(?:.0)+", sample, re.DOTALL):
+        return False  # a long word in Cyrillic, Greek, Arabic, Thai or kana may be valid UTF-8 too
     try:
         codecs.getincrementaldecoder(UTF8)().decode(sample)
     except UnicodeDecodeError:

@@ -94,7 +94,9 @@ def _by_shape(text: str) -> Iterator[Secret]:
                 yield Secret(*match.span(), kind)
     for literal, rest, kind in _IN_CONTEXT:
         for match in _matches(literal, rest, text):
-            if not re.search(_NOT_A_VALUE, match[1]) and match[1].lower() not in ("pass", "password", "token"):
+            is_default = match[0] == f"://{match[1]}:{match[1]}@" and len(match[1]) < 16  # postgres:postgres
+            is_stand_in = match[1].lower() in ("pass", "password", "token") or re.search(_NOT_A_VALUE, match[1])
+            if not (is_default or is_stand_in):
                 yield Secret(*match.span(1), kind)
     if "PRIVATE KEY" in text:
         yield from (Secret(*match.span(), "private key") for match in re.finditer(_PRIVATE_KEY, text))
