@@ -41,7 +41,10 @@ class Hit:
 
 def search(book: Logbook, text: str, filters: list[Filter] | None = None, limit: int = 10) -> list[Hit]:
     def is_logged(words: str) -> bool:
-        return any(words.encode(errors="replace") in data for data in book.data.values())
+        # Whole words only, for "OR timeout" lies in "ERROR timeout". A shouted "NOT FOUND" may be logged in any case.
+        whole = rb"\b" + re.escape(words.encode(errors="replace")) + rb"(?!\w)"
+        pattern = re.compile(whole, re.IGNORECASE if words.isupper() else 0)
+        return any(map(pattern.search, book.data.values()))
 
     query = read_query(text, is_logged)
     query = query._replace(filters=query.filters + (filters or []))
@@ -69,6 +72,8 @@ def _hits(index: Index, query: Query, limit: int) -> list[Hit]:
     best = max(scores.values(), default=0.0)
     for identifier in ID_IN_TEXT.findall(query.text.upper())[:20]:
         scores |= {row: best + 1 for row in index.rows("id = ?", [identifier]) if row in order}
+    if re.fullmatch(r"[0-9a-f]{8}", ref := query.text.strip()):
+        scores |= {row: best + 1 for row in index.rows("ref = ?", [ref]) if row in order}
     chosen = sorted(scores, key=lambda row: (-scores[row], order[row]))[:limit]
     return [_hit(found, scores[row], frozenset(terms)) for row, found in index.load(chosen).items()]
 

@@ -13,7 +13,7 @@ _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 @cache
 def _run_pattern() -> re.Pattern[str]:
     """A run of letters in any script. Naming the CJK ranges here would cost more to compile than a search takes."""
-    return re.compile(rf"[A-Za-z0-9]+(?![\xc0-\u036f])|(?:[^\W_]|[{_MARKS}])+")
+    return re.compile(rf"[A-Za-z0-9]++(?![\xc0-\u036f])|(?:[^\W_]|[{_MARKS}])+")
 
 
 def is_cjk(char: str) -> bool:
@@ -79,14 +79,19 @@ class _Terms(dict[str, list[str]]):
 _TERMS = _Terms()
 
 
+def _uncoloured(text: str) -> str:
+    """Blank the colour codes of pasted output, whose final "m" would join the next word."""
+    return re.sub(r"\x1b\[[0-9;]*m", lambda code: " " * len(code[0]), text) if "\x1b" in text else text
+
+
 def terms(text: str) -> list[str]:
-    runs = (_ASCII_WORD if text.isascii() else _run_pattern()).findall(text)
+    runs = (_ASCII_WORD if text.isascii() else _run_pattern()).findall(_uncoloured(text))
     return [term for run in runs for term in _TERMS[run]]
 
 
 def placed_terms(text: str) -> Iterator[tuple[str, int, int]]:
     """The same terms, each with its start and end."""
-    for match in _run_pattern().finditer(text):
+    for match in _run_pattern().finditer(_uncoloured(text)):
         for term, start, end in _placed(match[0]):
             if term:
                 yield term, match.start() + start, match.start() + end
