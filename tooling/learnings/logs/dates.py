@@ -9,7 +9,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _TIME = (
     r"(?:(?:T|,? (?:at )?|(?<=日))(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r"(?: ?(?P<half>[AP]M)\b)?"
+    r"(?: ?(?P<half>[APap][Mm])\b)?"
     r"(?P<zone>Z|(?: ?(?:UTC|GMT)| (?=[+-]\d{4}|\+))?[+-]\d\d?(?::?\d\d)?| ?UTC| ?GMT)?)?"
 )
 _YEAR = r"(?P<year>(?:19|20)\d\d)"

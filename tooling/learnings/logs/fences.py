@@ -116,7 +116,8 @@ class _Finder:
             return False
         end = self._next_entry(closer.end, len(self.text)) or len(self.text)
         markers = self.markers[bisect_left(self.starts, heading) : bisect_left(self.starts, end)]
-        return sum(marker.fence.startswith(opener.fence) for marker in markers) % 2 == 0
+        fences = [marker for marker in markers if marker.fence == closer.fence]
+        return len(fences) % 2 == 0 and not fences[-1].info  # "```markdown" opens the next example
 
     def _evident_end(self, opener: _Marker) -> int:
         for match in re.compile(r"\n(#{1,4}) +(.*)").finditer(self.text, opener.end):

@@ -11,7 +11,7 @@ _HEADING = re.compile(r"\n {0,3}(#{1,6})(?:[ \t\u3000\xa0]+|(?=\[))([^\n]*)")
 _ID_FIRST = re.compile(rf"[^\w\n]{{0,8}}?(?:\[(?P<bracketed>(?i:{ID}))\]|(?P<bare>{ID})(?![\w-]))")
 # A heading appended to a file that had no final newline.
 _GLUED = re.compile(
-    rf"## \[(?<=[^\s#\\'\"(>]## \[){ID}\](?=[^\n`]*\n\s*(?:[-*]+ ?\**[^\W\d][\w -]{{0,20}}\**[:：]|###))"
+    rf"## \[(?<=[^\s#\\'\"(>]## \[){ID}\](?=[^\n`]{{0,500}}\n\s*(?:[-*]+ ?\**[^\W\d][\w -]{{0,20}}\**[:：]|###))"
 )
 
 
