@@ -14,7 +14,7 @@ from learnings.logs.fences import hide, quoted_ranges
 from learnings.logs.fields import Field, Section, read_fields, read_sections
 from learnings.logs.outline import IdHeading, read_id
 from learnings.logs.sightings import Sighting, read_sighting
-from learnings.logs.story import Passage, first_paragraph, passages
+from learnings.logs.story import Passage, first_paragraph, from_first_sentence, passages
 
 _KINDS = {prefix: kind for kind, prefix in vocabulary.PREFIXES.items()}
 _TITLE_EDGES = " \t:：—–-|*`#,，"
@@ -139,8 +139,10 @@ class Entry:
         """The Summary section, else the best stand-in."""
         title = self.title or ""
         is_sentence = " " in title or not title.isascii()
-        first = next((passage.text for passage in self.passages if passage.part != "metadata"), "")
-        chosen = self.part("summary") or (title if is_sentence else "") or self.part("problem") or first or title
+        chosen = self.part("summary") or (title if is_sentence else "") or self.part("problem")
+        if not chosen:
+            told = [passage.text for passage in self.passages if passage.part != "metadata"]
+            chosen = next(filter(None, [*map(from_first_sentence, told), title, *told]), "")
         return first_paragraph(chosen) or None
 
     @cached_property

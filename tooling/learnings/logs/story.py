@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
-from learnings.base.text import one_line
+from learnings.base.text import one_line, width
 from learnings.logs.fields import Field, Section
 from learnings.logs.vocabulary import BOOKKEEPING
 
 _FIELD_PARTS = ("summary", "problem", "error", "cause", "details", "fix", "resolution")
 _LAYOUT_LINE = re.compile(r"\n[ \t]*(?:-{3,}|`{3,}\w*|~{3,}\w*|={7}|[<>|]{7}(?: .*)?)[ \t]*(?![^\n])")
+_LABELLED = re.compile(r"[ \t]*(?:[-*+] )?\*\*[^*\n]{1,30}(?:\*\* ?[:：]|[:：]\*\*)(.*)\s*")
 
 
 class Passage(NamedTuple):
@@ -35,6 +36,17 @@ def passages(text: str, fields: list[Field], sections: list[Section]) -> list[Pa
                 found.append(Passage(part, body))
             part, pieces = next_part, []
     return found
+
+
+def from_first_sentence(text: str) -> str:
+    """Skip leading fields such as `**Tool**: rsync`, unless the value is a sentence."""
+    position = 0
+    while field := _LABELLED.match(text, position):
+        words = re.sub(r"`[^`]*`", "", field[1]).strip()
+        if len(words.split()) >= 4 or width(words) - len(words) >= 8:  # eight Chinese characters
+            return text[field.start(1) :].lstrip()
+        position = field.end()
+    return text[position:]
 
 
 def first_paragraph(text: str) -> str:
