@@ -117,6 +117,21 @@ class Entry:
                 found += vocabulary.ID_IN_TEXT.findall(value) + re.findall(r"(?:^|, )([0-9a-f]{8})(?=$|,)", value)
         return list(dict.fromkeys(found))
 
+    @property
+    def evidence(self) -> list[str]:
+        """The IDs and refs that a proposal cites."""
+        if self.kind != "proposal":
+            return []
+        cited = self.part("evidence") or self.value("evidence") or ""
+        return list(dict.fromkeys(re.findall(rf"(?<![\w-])(?:{vocabulary.ID}|[0-9a-f]{{8}}(?![\w-]))", cited)))
+
+    def line_of(self, field: Field) -> int:
+        return self.line + self.text.count("\n", 0, field.start)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in (*vocabulary.CLOSED, "active") and not self.is_archived
+
     @cached_property
     def sections(self) -> list[Section]:
         return read_sections(self.prose)

@@ -4,13 +4,14 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import digest, read_bytes
 from learnings.logs.entry import Entry
 from learnings.logs.scanner import Log, scan
-from learnings.logs.workspace import Workspace
+from learnings.logs.workspace import Workspace, find_workspace
 
 
 class Skipped(NamedTuple):
@@ -126,6 +127,7 @@ class Logbook:
 
     def all_named(self, name: str) -> list[Entry]:
         if not (entries := self.named(name)):
+            self.require_readable()
             raise BadInput(
                 "not-found", f"no entry is called {name}; find its ID with `learnings search` or `learnings list`"
             )
@@ -138,3 +140,10 @@ class Logbook:
             choices = ", ".join(f"{entry.ref} ({entry.file}:{entry.line})" for entry in entries[:10])
             raise BadInput("ambiguous-id", f"{len(entries)} entries share the ID {name}; use a ref instead: {choices}")
         return min(entries, key=lambda entry: entry.is_archived)
+
+
+def read_logs(folder: str | Path | None = None) -> Logbook:
+    """The logs of a workspace or of a bare folder. Without one, the workspace is found as the command finds it."""
+    book = Logbook.read(find_workspace(Path(folder) if folder else None))
+    book.require_readable()
+    return book

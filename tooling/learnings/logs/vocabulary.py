@@ -16,6 +16,7 @@ PROPOSAL_STATUSES = ("pending", "applied", "rejected", "reverted")
 PROMOTED = ("promoted", "promoted_to_skill")
 CLOSED = ("resolved", "wont_fix", *PROMOTED)
 PRIORITIES = ("low", "medium", "high", "critical")
+LINK_FIELDS = ("see_also", "duplicate_of", "distinct_from", "superseded_by")
 CATEGORIES = ("correction", "insight", "knowledge_gap", "best_practice")
 
 ID = (

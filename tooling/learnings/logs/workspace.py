@@ -20,6 +20,7 @@ class Workspace:
     root: Path
     folders: tuple[str, ...]  # relative to the root; new entries go to the first
     settings: Settings
+    only: str | None = None  # a lone file that was named, whose neighbours are no logs
 
     @property
     def is_bare(self) -> bool:
@@ -43,6 +44,8 @@ class Workspace:
 
     def files(self) -> list[str]:
         """The names of all Markdown files, and of folders that could not be listed."""
+        if self.only:
+            return [self.only]
         visited: set[str] = set()
         paths = [path for folder in self.folders for path in _markdown_under(self.root / folder, visited)]
         by_target: dict[str, str] = {}

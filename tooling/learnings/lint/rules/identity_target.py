@@ -1,0 +1,22 @@
+"""A lesson was promoted to, or is proposed for, SOUL.md or IDENTITY.md.
+
+Bad:   **Promoted**: SOUL.md
+Good:  **Promoted**: AGENTS.md
+
+Those files say who the agent is. Only the maintainer's own identity review changes them; subagents never see them.
+"""
+
+from collections.abc import Iterator
+
+from learnings.hosts.boot import IDENTITY_FILES
+from learnings.lint.destinations import sent_to
+from learnings.lint.findings import Finding
+from learnings.logs.logbook import Logbook
+
+SEVERITY = "warning"
+
+
+def check(book: Logbook) -> Iterator[Finding]:
+    for entry, line, name in sent_to(book, IDENTITY_FILES):
+        remedy = "keep working rules in AGENTS.md, and review the identity yourself"
+        yield Finding(entry.file, line, f"{book.name_of(entry)} targets {name}, an identity file", remedy)

@@ -1,0 +1,22 @@
+"""A code fence is never closed. `learnings` reads on, but Markdown viewers show the later entries as code.
+
+Bad:   ```               Good:  ```
+       exit 1                   exit 1
+       ### Context              ```
+                                ### Context
+"""
+
+from collections.abc import Iterator
+
+from learnings.lint.findings import Finding
+from learnings.logs.logbook import Logbook
+
+SEVERITY = "warning"
+
+
+def check(book: Logbook) -> Iterator[Finding]:
+    for log in book.logs:
+        for start, end, closed in log.quoted:
+            if not closed and (log.holds_notes or log.entries):
+                remedy = f"close it by line {log.source.line_at(end)}"
+                yield Finding(log.name, log.source.line_at(start), "this code fence is never closed", remedy)
