@@ -13,7 +13,11 @@ settings.load_profile("seeded")
 def scratch_environment(tmp_path_factory, monkeypatch):
     """No test sees an agent's shell, a real OpenClaw, or the user's own state."""
     for name in list(os.environ):
-        if name.startswith(("OPENCLAW_", "LEARNINGS_", "GIT_", "XDG_")) or name in ("CLAUDECODE", "NO_COLOR", "COLUMNS"):
+        if name.startswith(("OPENCLAW_", "LEARNINGS_", "GIT_", "XDG_")) or name in (
+            "CLAUDECODE",
+            "NO_COLOR",
+            "COLUMNS",
+        ):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))

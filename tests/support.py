@@ -7,6 +7,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from learnings.cli.main import cli
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import open_workspace
 
@@ -24,10 +25,23 @@ def entry(identifier, summary, *metadata, status="pending", priority="medium", t
     return "\n".join([head, *filter(None, sections if metadata else sections[:2]), "---\n\n"])
 
 
+def run(*args, code=0, input=None):
+    """Run a command in this process, and check its exit code. None allows 0 and 1."""
+    result = CliRunner().invoke(cli, list(map(str, args)), input, catch_exceptions=False)
+    assert result.exit_code in ((0, 1) if code is None else (code,)), result.output
+    return result
+
+
+def recurring(summary, day="20260301", tasks=("digest", "launch", "digest"), identifier="AAA", **options):
+    """One entry with a sighting for each task, on successive days."""
+    seen = [f"Seen: {day[:4]}-{day[4:6]}-{int(day[6:]) + index:02} | {task}" for index, task in enumerate(tasks)]
+    return entry(f"{options.pop('prefix', 'LRN')}-{day}-{identifier}", summary, *seen, **options)
+
+
 class Space:
-    def __init__(self, root):
+    def __init__(self, root, logs="memory/learnings"):
         self.root = root
-        self.logs = root / "memory/learnings"
+        self.logs = root / logs
         self.logs.mkdir(parents=True, exist_ok=True)
 
     def write(self, name, *texts):
@@ -48,12 +62,7 @@ class Space:
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
 
     def run(self, *args, code=0, input=None):
-        """Run a command in this process, and check its exit code."""
-        from learnings.cli.main import cli
-
-        result = CliRunner().invoke(cli, [*map(str, args), "-w", str(self.root)], input, catch_exceptions=False)
-        assert result.exit_code == code, result.output
-        return result
+        return run(*args, "-w", self.root, code=code, input=input)
 
     def json(self, *args, code=0, input=None):
         return json.loads(self.run(*args, "--json", code=code, input=input).stdout)

@@ -1,0 +1,3 @@
+from learnings.cli.main import main
+
+main()

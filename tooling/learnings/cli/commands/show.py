@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from learnings.base.screen import Line, Styled, columns
+from learnings.base.secrets import redact
+from learnings.base.text import printable, shorten
+from learnings.cli.common import open_book, place_of, report_skipped, subcommand
+from learnings.cli.output import emit, say_all
+from learnings.logs.entry import Entry
+from learnings.logs.logbook import Logbook
+from learnings.recall.nearby import pattern_around
+from learnings.recall.patterns import Pattern
+
+_MOST_COMPANIONS = 8
+
+
+@subcommand("show")
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
+    """Print an entry, and the others about the same problem.
+
+    An entry that has no ID, or shares one, is named by its ref.
+    """
+    book = open_book(folder)
+    entries = [entry for name in names for entry in book.all_named(name)]
+    patterns = {entry: pattern_around(book, entry) for entry in entries if entry.kind != "proposal"}
+    code = report_skipped([book])
+    if as_json:
+        described = [_described(entry, patterns.get(entry)) for entry in entries]
+        emit({**described[0], "entries": described})
+    else:
+        say_all([line for entry in entries for line in [*_lines(book, entry, patterns.get(entry)), ""]][:-1])
+    return code
+
+
+def _described(entry: Entry, pattern: Pattern | None) -> dict[str, Any]:
+    return {**entry.as_json(), "pattern": pattern and pattern.as_json()}
+
+
+def _lines(book: Logbook, entry: Entry, pattern: Pattern | None) -> Iterator[Line | str]:
+    name = book.name_of(entry)
+    yield [Styled(place_of(book, entry) + (f" (ref {name})" if name != entry.id else ""), "dim")]
+    for line in redact(entry.text).rstrip().removesuffix("\n---").rstrip().split("\n"):
+        yield [Styled(line, "bold")] if line.startswith("#") else line
+    if pattern and pattern.recurs:
+        yield ""
+        yield [Styled(f"Pattern: {pattern.tally.state}; {pattern.tally}", "bold")]
+        others = [other for other in pattern.entries if other.place != entry.place]
+        for other in others[-_MOST_COMPANIONS:]:
+            yield [Styled(f"  {book.name_of(other):<17} ", "cyan"), shorten(printable(other.headline), columns() - 22)]
+        if len(others) > _MOST_COMPANIONS:
+            yield f"  … and {len(others) - _MOST_COMPANIONS:,} earlier ones"

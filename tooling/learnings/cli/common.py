@@ -1,0 +1,86 @@
+"""The options and steps that commands share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from learnings.base.errors import LearningsError
+from learnings.base.files import shown_path
+from learnings.cli.output import warn
+from learnings.logs.entry import Entry
+from learnings.logs.logbook import Logbook
+from learnings.logs.workspace import Workspace, find_workspace
+
+Function = Callable[..., Any]
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def subcommand(name: str, writes: bool = False, **settings: Any) -> Callable[[Function], click.Command]:
+    """The function takes `folder` and `as_json`, and `dry_run` if it writes. It may return an exit code."""
+
+    def decorate(function: Function) -> click.Command:
+        command: click.Command = click.command(name, **settings)(function)
+        if writes:
+            command.params.append(click.Option(["--dry-run"], is_flag=True, help="Show the result; write nothing."))
+        command.params += [
+            click.Option(["-w", "--workspace", "folder"], type=PATH, help="A workspace, or a folder of logs."),
+            click.Option(["--json", "as_json"], is_flag=True, help="Answer in JSON."),
+        ]
+        return command
+
+    return decorate
+
+
+def filter_options(function: Function) -> Function:
+    """Adds keyword arguments for `make_filters`."""
+    helps = {
+        "since": "Only entries seen on or after this date.",
+        "key": "Only this Pattern-Key.",
+        "area": "Only this Area.",
+        "priority": "low, medium, high or critical.",
+        "status": "pending, resolved, promoted and so on.",
+        "kind": "learning, error, feature or proposal.",
+    }
+    for name, text in helps.items():
+        function = click.option(f"--{name}", help=text)(function)
+    return function
+
+
+def read_book(workspace: Workspace) -> Logbook:
+    book = Logbook.read(workspace)
+    book.require_readable()
+    return book
+
+
+def open_book(folder: Path | None) -> Logbook:
+    return read_book(find_workspace(folder))
+
+
+def report_skipped(books: Sequence[Logbook]) -> int:
+    """Name the files that could not be read, and give the exit code. Scanning finds some, so call this last."""
+    if len(books) == 1:
+        books[0].require_readable()
+    for book in books:
+        for file, _, message in book.skipped:
+            warn(f"skipped {path_of(book, file)}: {message}")
+    return int(any(book.skipped for book in books))
+
+
+def path_of(book: Logbook, file: str) -> str:
+    return shown_path(book.workspace.root / file)
+
+
+def place_of(book: Logbook, entry: Entry) -> str:
+    return f"{path_of(book, entry.file)}:{entry.line}"
+
+
+def locate(book: Logbook) -> list[str]:
+    """The words that make a command, typed here, find this workspace."""
+    try:
+        if find_workspace().root == book.workspace.root:
+            return []
+    except LearningsError:
+        pass
+    return ["-w", shown_path(book.workspace.root)]

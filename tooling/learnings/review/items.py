@@ -1,0 +1,68 @@
+"""The decisions of a review."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from learnings.logs.entry import Entry
+from learnings.logs.logbook import Logbook
+from learnings.promote.standing import StandingRule
+from learnings.recall.patterns import Pattern
+
+# Most important first, each with its heading and its name in a count.
+SECTIONS = {
+    "ready": ("Ready for a rule", "ready"),
+    "persistent": ("Keeps failing: wants a fix", "persistent"),
+    "shared": ("Shared between agents", "shared"),
+    "serious": ("Serious, seen once", "serious"),
+    "repeat": ("Seen again", "seen again"),
+    "feature": ("Asked for", "asked for"),
+    "identity": ("For your identity review", "on identity"),
+    "untrusted": ("From strangers: true?", "from strangers"),
+    "stale": ("Gone quiet", "backlog"),
+    "possible": ("The same problem?", "doubtful"),
+}
+URGENT = ("ready", "persistent", "shared", "serious")
+MOST_DECISIONS = 7
+_MOST_OF_A_SECTION = {"serious": 3, "possible": 0}
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    section: str
+    book: Logbook
+    summary: str
+    facts: str
+    command: tuple[str, ...]  # what follows `learnings`
+    entries: tuple[Entry, ...] = ()
+    pattern: Pattern | None = None
+    notes: tuple[str, ...] = ()
+    quote: str = ""  # one more line of someone's text: the suggested fix, or the rule that stands
+    rule: StandingRule | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "section": self.section,
+            "summary": self.summary,
+            "facts": self.facts,
+            "notes": list(self.notes),
+            "quote": self.quote or None,
+            "entries": [entry.pointer() for entry in self.entries],
+            **(self.pattern.tally.as_json() if self.pattern else {}),
+            "standing_rule": self.rule and self.rule.as_json(),
+            **self.extra,
+        }
+
+
+def in_order(items: list[Item]) -> list[Item]:
+    order = list(SECTIONS)
+    return sorted(items, key=lambda item: order.index(item.section))
+
+
+def foremost(items: list[Item]) -> list[Item]:
+    """The few to show, in order. Every urgent section keeps a place, however long those before it are."""
+    by_section = {name: [item for item in items if item.section == name] for name in SECTIONS}
+    firsts = [by_section[name][0] for name in URGENT if by_section[name]]
+    rest = [item for name, found in by_section.items() for item in found[: _MOST_OF_A_SECTION.get(name)]]
+    chosen = list(dict.fromkeys([*firsts, *rest]))[:MOST_DECISIONS]
+    return [item for item in items if item in chosen]

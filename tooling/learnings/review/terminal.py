@@ -1,0 +1,80 @@
+"""The review in one screen."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from learnings.base.screen import Line, Styled, command_lines
+from learnings.base.text import entries_phrase, plural, printable, shorten, wrap
+from learnings.lint.report import counted
+from learnings.logs.logbook import Logbook
+from learnings.review.items import SECTIONS, Item, foremost
+from learnings.review.review import Review
+
+Locator = Callable[[Logbook], list[str]]  # the words that point a command at a workspace
+_INDENT = " " * 4
+
+
+def review_lines(review: Review, show_all: bool, columns: int, locate: Locator) -> Iterator[Line]:
+    yield [Styled(shorten(_title(review), columns), "bold")]
+    shown = review.items if show_all else foremost(review.items)
+    for section, numbered in groupby(enumerate(shown, 1), key=lambda pair: pair[1].section):
+        yield []
+        yield [Styled(SECTIONS[section][0], "bold")]
+        for number, item in numbered:
+            yield from item_lines(review, item, f"{number:>2}. ", columns)
+            yield from _command(item.command, locate(item.book), columns)
+    yield []
+    if not shown:
+        yield ["Nothing needs a decision."]
+    elif any(item.pattern for item in shown):
+        yield from _plain(wrap("Put one away: learnings resolve ID --pattern, or --until DATE", columns))
+    hidden = Counter(item.section for item in review.items if item not in shown) if not show_all else Counter()
+    if hidden:
+        more = ", ".join(f"{count:,} {SECTIONS[section][1]}" for section, count in hidden.items())
+        yield from _plain(wrap(f"More with --all: {more}.", columns))
+    yield from _lint_summary(review, columns, locate)
+
+
+def _plain(lines: list[str]) -> Iterator[Line]:
+    return ([line] for line in lines)
+
+
+def _title(review: Review) -> str:
+    total = sum(len(each.book.entries) for each in review.workspaces)
+    recurring = sum(len(each.patterns.recurring) for each in review.workspaces)
+    newest = max((each.patterns.newest for each in review.workspaces if each.patterns.newest), default=None)
+    names = list(review.names.values())
+    place = shorten(names[0], 30) if len(names) == 1 else f"{len(names)} workspaces"
+    return f"{place}: {entries_phrase(total)}, {plural(recurring, 'pattern')}" + (f", newest {newest}" * bool(newest))
+
+
+def item_lines(review: Review, item: Item, label: str, columns: int) -> Iterator[Line]:
+    room = columns - max(len(label), len(_INDENT))
+    for index, line in enumerate(wrap(printable(item.summary), room, 2)):
+        yield [_INDENT if index else label, line]
+    where = f"{review.names[item.book]}: " if len(review.workspaces) > 1 and item.section != "shared" else ""
+    yield from _indented(wrap(printable(where + item.facts), room, 2), "dim")
+    for note in item.notes:
+        yield from _indented(wrap(printable(note), room), "yellow")
+    if item.quote:
+        yield [_INDENT, Styled(shorten(printable(item.quote), room), "dim")]
+
+
+def _command(words: Sequence[str], place: list[str], columns: int) -> Iterator[Line]:
+    return _indented(command_lines(["learnings", *words, *place], columns - len(_INDENT)), "cyan")
+
+
+def _indented(lines: list[str], style: str) -> Iterator[Line]:
+    return ((_INDENT, Styled(line, style)) for line in lines)
+
+
+def _lint_summary(review: Review, columns: int, locate: Locator) -> Iterator[Line]:
+    findings = review.findings
+    worst = next((severity for severity in ("error", "warning") if any(f.severity == severity for f in findings)), "")
+    rules = [rule for rule, _ in Counter(found.rule for found in findings if found.severity == worst).most_common()]
+    text = f"Lint: {counted(findings)}" + ("; chiefly " * bool(worst))
+    text += ", ".join(rules[:3]) + (", …" if len(rules) > 3 else ".")
+    yield from ([Styled(line, "red") if worst == "error" else line] for line in wrap(text, columns))
+    for each in [each for each in review.workspaces if any(found.severity == worst for found in each.findings)][:2]:
+        yield from _command(["lint"], locate(each.book), columns)
