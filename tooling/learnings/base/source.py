@@ -10,6 +10,7 @@ from typing import NamedTuple
 from learnings.base.encodings import GBK, UTF8, WIDE, Stretch, byte_length, stretches
 
 BOM = "\ufeff"
+WHOLE = -1  # as an edit's start and end: every byte, byte-order marks too
 
 
 class Edit(NamedTuple):
@@ -74,6 +75,8 @@ class Source:
         parts: list[bytes] = []
         done = 0
         for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+            if edit.start == WHOLE and isinstance(edit.new, bytes):
+                return edit.new
             new = edit.new if isinstance(edit.new, bytes) else self._encoded(edit.new, edit.start)
             parts += [self.data[done : self.byte_at(edit.start)], new]
             done = self.byte_at(edit.end)

@@ -10,7 +10,11 @@ _NEVER_FIRST = "，。、；：！？）」』】》”"
 
 def printable(text: str) -> str:
     """Drop escape sequences, and show other control and direction-changing characters as U+FFFD."""
-    return _CONTROL.sub("\ufffd", _ESCAPE_SEQUENCE.sub("", text))
+    return _CONTROL.sub("\ufffd", without_escapes(text))
+
+
+def without_escapes(text: str) -> str:
+    return _ESCAPE_SEQUENCE.sub("", text)
 
 
 def one_line(text: str) -> str:

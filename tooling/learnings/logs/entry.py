@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -224,6 +225,13 @@ class Entry:
             ends = {when.day: when for key in ("first_seen", "last_seen") if (when := self.when(key))}
             times += [when for day, when in ends.items() if day not in days]
         return sorted(times, key=lambda when: (when.day, when.instant))
+
+    @property
+    def last_activity(self) -> date | None:
+        """When it was last logged, seen, resolved or promoted."""
+        written = [parse_when(value) for key in ("resolved", "promoted", "status") for value in self.values(key)]
+        whens = [self.logged, self.when("last_seen"), *self.times, *written]
+        return max((when.day for when in whens if when), default=None)
 
     def pointer(self) -> dict[str, Any]:
         return {"file": self.file, "line": self.line, "id": self.id, "ref": self.ref}

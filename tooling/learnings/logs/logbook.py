@@ -58,6 +58,7 @@ class Logbook:
         """The logbook as it would be with these files written."""
         book = Logbook(self.workspace, dict(sorted((self.data | files).items())), self.skipped)
         book._logs = {name: log for name, log in self._logs.items() if name not in files}
+        book.digests = self.digests | {name: digest(data) for name, data in files.items()}
         return book
 
     def require_readable(self) -> None:
@@ -108,6 +109,15 @@ class Logbook:
         for entry in self.everything:
             found[entry.ref].append(entry)
         return dict(found)
+
+    def mentions(self, identifier: str) -> bool:
+        """Whether any file holds the text, which needs no scan."""
+        narrow, wide = identifier.encode(), identifier.encode("utf-16-le")[:-1]
+        return any(narrow in data or (b"\0" in data and wide in data) for data in self.data.values())
+
+    def at(self, place: tuple[str, int]) -> Entry:
+        log = self.log(place[0])
+        return next(entry for entry in (log.entries if log else ()) if entry.line == place[1])
 
     def named(self, name: str) -> list[Entry]:
         """The entries that an ID or a ref may mean."""

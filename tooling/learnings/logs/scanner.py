@@ -42,6 +42,17 @@ class Log:
             entries.append(Entry(self.name, line, text[start:end], start, group_date))
         return entries
 
+    @cached_property
+    def _by_id(self) -> dict[str | None, list[Entry]]:
+        found: dict[str | None, list[Entry]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.id, []).append(entry)
+        return found
+
+    def holders(self, identifier: str | None, ref: str) -> list[Entry]:
+        """An entry and its exact copies."""
+        return [entry for entry in self._by_id.get(identifier, ()) if entry.ref == ref]
+
     def byte_range(self, start: int, end: int) -> tuple[int, int]:
         return self.source.byte_at(start), self.source.byte_at(end)
 

@@ -51,4 +51,4 @@ def from_first_sentence(text: str) -> str:
 
 def first_paragraph(text: str) -> str:
     paragraph = re.split(r"\n\s*\n|\n(?=(?:- )?\*\*[^*\n]{1,30}(?:\*\*[:：]|[:：]\*\*))", text, maxsplit=1)[0]
-    return one_line(re.sub(r"^(?:[-*+] |\\(?=\W))", "", paragraph))
+    return one_line(re.sub(r"^(?:[-*+] |\\(?=\W))|\\(?=[:：]|!--|>)", "", paragraph))

@@ -34,13 +34,14 @@ class Workspace:
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
-    def log_name(self, kind: str) -> str:
+    def folder_of(self, name: str) -> str:
+        return next((folder for folder in self.folders if name.startswith(f"{folder}/")), self.folders[0])
+
+    def log_name(self, kind: str, beside: str = "") -> str:
         """The file that takes new entries of a kind: an existing one in any letter case, else the standard one."""
-        names = sorted(_listing(self.log_folder))
-        standard = LOG_FILES[kind]
-        return self.name_of(
-            self.log_folder / next((name for name in names if name.lower() == standard.lower()), standard)
-        )
+        folder, standard = self.root / self.folder_of(beside), LOG_FILES[kind]
+        names = [name for name in sorted(_listing(folder)) if name.lower() == standard.lower()]
+        return self.name_of(folder / (names[0] if names else standard))
 
     def files(self) -> list[str]:
         """The names of all Markdown files, and of folders that could not be listed."""
