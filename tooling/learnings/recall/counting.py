@@ -110,6 +110,8 @@ class _Incident:
             sighting.task and self.sighting.task and sighting.task_key != self.sighting.task_key
         ):
             return False
+        if sighting.task and sighting.when.time and sighting.when == self.sighting.when:
+            return True  # `log --same-as` leaves one report in two entries
         other = self.latest.get(entry.prefix)
         return other is None or _logged_together(entry, other) or entry.wording == other.wording
 

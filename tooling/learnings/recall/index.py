@@ -128,6 +128,11 @@ class Index:
     def size(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM entries").fetchone()[0])
 
+    def links(self) -> dict[int, list[str]]:
+        """The names, in upper case, that each row is folded into or separated from."""
+        found = self.db.execute("SELECT row, links FROM entries WHERE links IS NOT NULL")
+        return {row: names.upper().split() for row, names in found}
+
     def days(self) -> list[date]:
         return [date.fromisoformat(day) for (day,) in self.db.execute("SELECT DISTINCT last_day FROM entries") if day]
 
