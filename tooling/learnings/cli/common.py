@@ -12,6 +12,7 @@ from learnings.cli.output import warn
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace, find_workspace
+from learnings.record.session import caught_up, remembering
 
 Function = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
@@ -48,8 +49,8 @@ def filter_options(function: Function) -> Function:
     return function
 
 
-def read_book(workspace: Workspace) -> Logbook:
-    book = Logbook.read(workspace)
+def read_book(workspace: Workspace, dry_run: bool = False) -> Logbook:
+    book = remembering(workspace) if dry_run and not workspace.only else caught_up(workspace)
     book.require_readable()
     return book
 
@@ -63,9 +64,14 @@ def report_skipped(books: Sequence[Logbook]) -> int:
     if len(books) == 1:
         books[0].require_readable()
     for book in books:
-        for file, _, message in book.skipped:
-            warn(f"skipped {path_of(book, file)}: {message}")
+        warn_of_skipped(book)
     return int(any(book.skipped for book in books))
+
+
+def warn_of_skipped(book: Logbook) -> None:
+    """A write that succeeded still exits 0: an agent would repeat it otherwise."""
+    for file, _, message in book.skipped:
+        warn(f"skipped {path_of(book, file)}: {message}")
 
 
 def path_of(book: Logbook, file: str) -> str:

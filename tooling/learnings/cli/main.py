@@ -15,8 +15,9 @@ from learnings.cli.output import emit, warn
 
 # Each command is the `command` of its module, which is imported only when it runs.
 GROUPS = {
-    "For the agent": ("search", "show", "list"),
+    "For the agent": ("log", "search", "show", "list", "resolve"),
     "For the maintainer: reading": ("review", "lint", "patterns"),
+    "For the maintainer: tidying": ("fold", "separate", "archive", "recover"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 

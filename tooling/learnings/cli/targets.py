@@ -6,18 +6,18 @@ from pathlib import Path
 
 from learnings.base.errors import BadInput
 from learnings.base.settings import load_settings
-from learnings.cli.common import open_book, read_book
+from learnings.cli.common import read_book
 from learnings.cli.output import warn
 from learnings.logs.logbook import Logbook
-from learnings.logs.workspace import Workspace, nearest_with_logs, open_workspace
+from learnings.logs.workspace import Workspace, find_workspace, nearest_with_logs, open_workspace
 
 Targets = dict[Logbook, set[str] | None]  # with the files that were named, or None for all
 
 
-def open_targets(paths: Sequence[Path], folder: Path | None) -> tuple[Targets, bool]:
+def open_targets(paths: Sequence[Path], folder: Path | None, dry_run: bool = False) -> tuple[Targets, bool]:
     """Also says whether a path was skipped: one folder without logs must not stop a review of twenty."""
     if not paths:
-        return {open_book(folder): None}, False
+        return {read_book(find_workspace(folder), dry_run): None}, False
     chosen: dict[Workspace, set[str] | None] = {}
     failures: list[BadInput] = []
     for path in paths:
@@ -32,7 +32,7 @@ def open_targets(paths: Sequence[Path], folder: Path | None) -> tuple[Targets, b
     targets: Targets = {}
     for workspace, files in chosen.items():
         try:
-            targets[read_book(workspace)] = files
+            targets[read_book(workspace, dry_run)] = files
         except BadInput as error:
             failures.append(error)
     if not targets:

@@ -6,7 +6,7 @@ import tempfile
 from datetime import date, timedelta
 from pathlib import Path
 
-from learnings.base.state import state_root
+from learnings.base.state import state_folder, state_root
 
 _SOURCE = Path(__file__).parent / "demo"
 _DATE = re.compile(r"(20\d\d)(-?)(\d\d)\2(\d\d)")
@@ -26,6 +26,8 @@ def _copied_to(folder: Path) -> Path:
     shift = date.today() - timedelta(days=1) - newest
     for child in ("memory", "skills"):  # not the folder itself: a shell may be in it
         shutil.rmtree(folder / child, ignore_errors=True)
+    if state := state_folder(folder):
+        shutil.rmtree(state, ignore_errors=True)
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shifted = _DATE.sub(lambda match: str(_day(match) + shift).replace("-", match[2]), text)

@@ -7,8 +7,9 @@ converted back; that is a warning. On Windows PowerShell, write with `-Encoding 
 import re
 from collections.abc import Iterator
 
-from learnings.base.encodings import GBK, STRAY_BYTES
-from learnings.lint.findings import Finding
+from learnings.base.encodings import GBK, STRAY_BYTES, WIDE
+from learnings.base.source import BOM, WHOLE, Edit, Source
+from learnings.lint.findings import Edits, Finding
 from learnings.logs.logbook import Logbook
 
 SEVERITY = "error"
@@ -21,8 +22,18 @@ def check(book: Logbook) -> Iterator[Finding]:
         if first := next(log.source.foreign(), None):
             problem = f"text in {_NAMES.get(first[1], 'UTF-16')}, which the agent's edit tools refuse"
             severity = "" if log.holds_notes or log.entries else "warning"
-            yield Finding(log.name, log.source.line_at(first[0]), problem, "save the file as UTF-8", severity=severity)
+            yield Finding(log.name, log.source.line_at(first[0]), problem, "save the file as UTF-8", True, severity)
         if ("\ufffd" in text or "????" in text) and (lost := re.search(r"\ufffd|\?{5,}", log.prose)):
             problem = "characters were lost when this was saved"
             remedy = "restore them from git, or retype them"
             yield Finding(log.name, log.source.line_at(lost.start()), problem, remedy, severity="warning")
+
+
+def fix(book: Logbook) -> Edits:
+    return {log.name: [_as_utf8(log.source)] for log in book.logs if any(log.source.foreign())}
+
+
+def _as_utf8(source: Source) -> Edit:
+    """Line ends stay as they are."""
+    texts = (each.text.replace(BOM, "") if each.encoding in WIDE else each.text for each in source.stretches)
+    return Edit(WHOLE, WHOLE, "".join(texts).encode())

@@ -6,10 +6,16 @@ Good:  ## [ERR-20260302-K7Q] The digest had dead links
 `--fix --assign-ids` gives an ID to each note that has a date.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from learnings.lint.findings import Finding
+from learnings.base.source import Edit
+from learnings.lint.findings import Edits, Finding
+from learnings.lint.renaming import id_for
+from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
+from learnings.logs.scanner import scan
 
 SEVERITY = "info"
 
@@ -18,3 +24,27 @@ def check(book: Logbook) -> Iterator[Finding]:
     for entry in book.everything:
         if not entry.id:
             yield Finding(entry.file, entry.line, "this note has no ID", "add one with --fix --assign-ids")
+
+
+def fix(book: Logbook) -> Edits:
+    edits, taken = defaultdict(list), set[str]()
+    for log in book.logs:
+        notes = [entry for entry in log.entries if not entry.id and entry.logged]
+        headed = [entry for entry in notes if entry.first_line.startswith("#")]
+        # A heading over a bullet takes in the bullets after it, so those need headings as well.
+        bullets = [entry for entry in log.entries if not entry.first_line.lstrip().startswith("#")]
+        for chosen in (headed + bullets if set(bullets) <= set(notes) else headed, headed):
+            trial = [edit for entry in chosen for edit in _naming(entry, id_for(book, entry, taken))]
+            after = scan(log.name, log.source.spliced(trial)).entries if trial else []
+            if [(each.kind, each.logged) for each in after] == [(each.kind, each.logged) for each in log.entries]:
+                edits[log.name] = trial
+                break
+    return edits
+
+
+def _naming(entry: Entry, identifier: str) -> list[Edit]:
+    logged = "" if entry.when("logged") else f"**Logged**: {entry.logged}\n"
+    if marks := re.match(r"#+\s*", entry.first_line):
+        start, end = entry.start + marks.end(), entry.start + len(entry.first_line)
+        return [Edit(start, start, f"[{identifier}] "), Edit(end, end, f"\n\n{logged.rstrip()}" if logged else "")]
+    return [Edit(entry.start, entry.start, f"\n## [{identifier}]\n\n{logged}\n")]

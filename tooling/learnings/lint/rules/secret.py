@@ -7,8 +7,9 @@ Good:  The call failed with `Authorization: Bearer [REDACTED]`.
 
 from collections.abc import Iterator
 
-from learnings.base.secrets import find_secrets
-from learnings.lint.findings import Finding
+from learnings.base.secrets import REDACTED, find_secrets
+from learnings.base.source import Edit
+from learnings.lint.findings import Edits, Finding
 from learnings.logs.logbook import Logbook
 
 SEVERITY = "error"
@@ -18,4 +19,11 @@ def check(book: Logbook) -> Iterator[Finding]:
     for log in book.logs:
         for found in find_secrets(log.source.text):
             line = log.source.line_at(found.start)
-            yield Finding(log.name, line, f"possible {found.kind}", "redact it, and revoke it if it is real")
+            yield Finding(log.name, line, f"possible {found.kind}", "redact it, and revoke it if it is real", True)
+
+
+def fix(book: Logbook) -> Edits:
+    return {
+        log.name: [Edit(found.start, found.end, REDACTED) for found in find_secrets(log.source.text)]
+        for log in book.logs
+    }
