@@ -56,3 +56,25 @@ def configured_budget(workspace: Path) -> Budget:
             raise BadInput("bad-config", f"{key} in OpenClaw's configuration must be a number above 0, not {value!r}")
         limits.append(int(value))
     return Budget(*limits)
+
+
+def kept_ends(name: str, limit: int) -> tuple[int, int]:
+    """How much of the start and of the end of an overlong file surely reaches the prompt."""
+    if name == "AGENTS.md":  # a digest of the middle takes the rest, and may leave out any line
+        return int(0.45 * limit), int(0.15 * limit)
+    return int(0.75 * (limit - 100)), int(0.25 * (limit - 100))
+
+
+def allowances(lengths: dict[str, int], budget: Budget) -> dict[str, int]:
+    """What each boot file may hold, once those loaded before it have taken their share of the total."""
+    left, found = budget.total, {}
+    for name in NOT_LOADED_IN:
+        found[name] = min(budget.limit_for(name), left)
+        left -= min(lengths.get(name, 0), found[name])
+    return found
+
+
+def estimated_tokens(text: str) -> int:
+    """On the high side: a token is about four English characters, or one Chinese one."""
+    wide = sum(not char.isascii() for char in text)
+    return -(-(len(text) - wide) * 2 // 7) + wide

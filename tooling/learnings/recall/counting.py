@@ -57,7 +57,7 @@ def newest_sighting(entries: Iterable[Entry]) -> date | None:
     return newest_day({when.day for entry in entries for when in entry.times})
 
 
-def tally(entries: Sequence[Entry], newest: date | None, thresholds: Thresholds) -> Tally:
+def tally(entries: Sequence[Entry], newest: date | None, thresholds: Thresholds, may_settle: bool = True) -> Tally:
     """`newest` is the workspace's newest sighting."""
     incidents = _incidents(entries)
     # A copy repeats its original's counter, not its occurrences.
@@ -74,7 +74,7 @@ def tally(entries: Sequence[Entry], newest: date | None, thresholds: Thresholds)
     dates = tuple(sorted({when.day for entry in entries for when in entry.times}))
     trusted = [entry for entry in entries if not entry.is_untrusted]
 
-    if _is_settled(trusted or entries):
+    if may_settle and _is_settled(trusted or entries):
         state = "settled"
     elif dates and newest and (newest - dates[-1]).days > thresholds.stale_days:
         state = "stale"
