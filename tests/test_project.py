@@ -14,7 +14,7 @@ from learnings.lint.linter import RULES
 from support import PROJECT
 
 PACKAGE = PROJECT / "tooling/learnings"
-LAYERS = ["base", "hosts", "logs", "recall", "record", "promote", "lint", "review", "setup", "cli"]
+LAYERS = ["base", "hosts", "logs", "recall", "record", "promote", "lint", "review", "setup", "parts", "cli"]
 
 
 def imported_parts(path):

@@ -53,9 +53,20 @@ def quoted(word: str) -> str:
 def command_lines(words: Iterable[str], most: int) -> list[str]:
     """A command that can be pasted, continued on further lines where it is too wide."""
     lines = [""]
-    for word in re.findall(r"-[\w-]+ [^-\n].*|.+", "\n".join(map(quoted, words)).replace("\n-w\n", "\n-w ")):
+    for word in _with_values([quoted(word) for word in words]):
         if lines[-1] and width(f"{lines[-1]} {word}") > most - 2 and os.name != "nt":
             lines[-1:] = [lines[-1] + " \\", "  " + word]
         else:
             lines[-1] = f"{lines[-1]} {word}" if lines[-1] else word
     return lines
+
+
+def _with_values(words: list[str]) -> list[str]:
+    """Join each option to the value after it."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch(r"-[\w-]+", joined[-1]) and not word.startswith("-"):
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined

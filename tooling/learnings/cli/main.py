@@ -15,9 +15,10 @@ from learnings.cli.output import emit, warn
 
 # Each command is the `command` of its module, which is imported only when it runs.
 GROUPS = {
-    "For the agent": ("log", "search", "show", "list", "resolve"),
+    "For the agent": ("log", "search", "show", "list", "resolve", "propose"),
     "For the maintainer: reading": ("review", "lint", "patterns"),
-    "For the maintainer: tidying": ("fold", "separate", "archive", "recover"),
+    "For the maintainer: tidying": ("fold", "separate", "archive", "recover", "upkeep"),
+    "For the maintainer: deciding": ("apply", "reject", "revert", "baseline"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 

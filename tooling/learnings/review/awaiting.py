@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from learnings.logs.logbook import Logbook
+from learnings.promote.proposal import proposals_of
 from learnings.recall.patterns import find_patterns
-from learnings.review.problems import section_of
+from learnings.review.problems import section_of, with_proposals
 
 
 class Awaiting(NamedTuple):
@@ -17,5 +18,13 @@ class Awaiting(NamedTuple):
 
 
 def awaiting(books: Sequence[Logbook]) -> Awaiting:
-    ready = sum(section_of(pattern) == "ready" for book in books for pattern in find_patterns(book).recurring)
-    return Awaiting(ready, sum(entry.status == "pending" for book in books for entry in book.proposals))
+    ready = 0
+    for book in books:
+        patterns = find_patterns(book)
+        decided = with_proposals(book, patterns)
+        ready += sum(
+            section_of(each) == "ready" and each not in decided
+            for each in patterns.recurring
+            if each.tally.state == "ready"
+        )
+    return Awaiting(ready, sum(len(proposals_of(book, "pending")) for book in books))

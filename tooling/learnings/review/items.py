@@ -10,18 +10,23 @@ from learnings.recall.patterns import Pattern
 
 # Most important first, each with its heading and its name in a count.
 SECTIONS = {
+    "proposal": ("Waiting for your approval", "waiting"),
+    "drift": ("Rules that changed", "changed"),
+    "recurring": ("Still recurring under a rule: reword it, or automate the step", "still recurring"),
     "ready": ("Ready for a rule", "ready"),
     "persistent": ("Keeps failing: wants a fix", "persistent"),
     "shared": ("Shared between agents", "shared"),
     "serious": ("Serious, seen once", "serious"),
+    "elsewhere": ("Applied elsewhere", "applied elsewhere"),
     "repeat": ("Seen again", "seen again"),
     "feature": ("Asked for", "asked for"),
     "identity": ("For your identity review", "on identity"),
     "untrusted": ("From strangers: true?", "from strangers"),
+    "quiet": ("Long quiet: could go", "could go"),
     "stale": ("Gone quiet", "backlog"),
     "possible": ("The same problem?", "doubtful"),
 }
-URGENT = ("ready", "persistent", "shared", "serious")
+URGENT = ("proposal", "drift", "recurring", "ready", "persistent", "shared", "serious")
 MOST_DECISIONS = 7
 _MOST_OF_A_SECTION = {"serious": 3, "possible": 0}
 
@@ -38,6 +43,7 @@ class Item:
     notes: tuple[str, ...] = ()
     quote: str = ""  # one more line of someone's text: the suggested fix, or the rule that stands
     rule: StandingRule | None = None
+    subject: str = ""  # what it is about, where that is not its entries: a proposal's ID
     extra: dict[str, Any] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.story import first_paragraph
 from learnings.logs.vocabulary import PRIORITIES, plain_name
+from learnings.promote.evidence import has_grown_since, recount
+from learnings.promote.proposal import proposals_of
 from learnings.promote.standing import StandingRule, StandingRules
 from learnings.recall.patterns import Pattern, Patterns
 from learnings.review.items import Item
@@ -22,7 +24,8 @@ _MOST_COMPARED = 50  # patterns of a workspace that are compared with its standi
 
 
 def problem_items(book: Logbook, patterns: Patterns) -> list[Item]:
-    live = [pattern for pattern in patterns.all if pattern.tally.state not in ("settled", "stale")]
+    decided = with_proposals(book, patterns)
+    live = [each for each in patterns.all if each.tally.state not in ("settled", "stale") and each not in decided]
     items = sorted((_item(book, pattern, section) for pattern in live if (section := section_of(pattern))), key=weight)
     standing = StandingRules(book.workspace)
     recurring = [item for item in items if item.section in ("ready", "persistent")][:_MOST_COMPARED]
@@ -33,6 +36,16 @@ def problem_items(book: Logbook, patterns: Patterns) -> list[Item]:
         *_stale(book, patterns),
         *_doubtful(book, patterns),
     ]
+
+
+def with_proposals(book: Logbook, patterns: Patterns) -> set[Pattern]:
+    """The patterns that have a waiting proposal, or one that was turned down with no sighting since."""
+    found = set()
+    for proposal in proposals_of(book, "pending", "rejected", "reverted"):
+        evidence = recount(book, patterns, proposal.entry.evidence)
+        if proposal.status == "pending" or not has_grown_since(proposal, evidence):
+            found |= {patterns.of[entry] for entry in evidence.cited}
+    return found
 
 
 def weight(item: Item) -> tuple[int, ...]:

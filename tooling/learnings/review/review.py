@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from learnings.base.text import entries_phrase, plural, shorten
 from learnings.lint.findings import Finding
 from learnings.lint.linter import lint
 from learnings.logs.logbook import Logbook
-from learnings.recall.patterns import Patterns, find_patterns
+from learnings.promote.baseline import boot_changes
+from learnings.promote.drift import placed_rules
+from learnings.promote.effect import Effect, effects
+from learnings.recall.patterns import Pattern, Patterns, find_patterns
 from learnings.review.items import Item, in_order
 from learnings.review.problems import problem_items, weight
+from learnings.review.rules import drift_items, effect_items, proposal_items
 from learnings.review.shared import shared_items
 
 
@@ -20,6 +25,8 @@ class WorkspaceReview:
     patterns: Patterns
     findings: list[Finding]
     items: list[Item]
+    effects: list[Effect]
+    boot_changes: dict[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +51,38 @@ class Review:
     def findings(self) -> list[Finding]:
         return [found for each in self.workspaces for found in each.findings]
 
+    @property
+    def effects(self) -> list[Effect]:
+        return [effect for each in self.workspaces for effect in each.effects]
+
+    @cached_property
+    def undecided(self) -> list[tuple[Logbook, Pattern]]:
+        """The patterns that neither a decision nor a rule shows."""
+        shown = {entry for item in self.items if item.section not in ("possible", "stale") for entry in item.entries}
+        shown |= {entry for effect in self.effects for entry in effect.entries}
+        return [(each.book, p) for each in self.workspaces for p in each.patterns.recurring if p.lead not in shown]
+
+    @property
+    def title(self) -> str:
+        total = sum(len(each.book.entries) for each in self.workspaces)
+        recurring = sum(len(each.patterns.recurring) for each in self.workspaces)
+        newest = max((each.patterns.newest for each in self.workspaces if each.patterns.newest), default=None)
+        names = list(self.names.values())
+        place = shorten(names[0], 30) if len(names) == 1 else f"{len(names)} workspaces"
+        return f"{place}: {entries_phrase(total)}, {plural(recurring, 'pattern')}" + f", newest {newest}" * bool(newest)
+
 
 def review_of(books: Sequence[Logbook]) -> Review:
     return Review([_reviewed(book) for book in books])
 
 
 def _reviewed(book: Logbook) -> WorkspaceReview:
-    patterns = find_patterns(book)
-    return WorkspaceReview(book, patterns, lint(book), problem_items(book, patterns))
+    patterns, placed = find_patterns(book), placed_rules(book)
+    judged = effects(book, patterns, placed)
+    items = [
+        *proposal_items(book, patterns),
+        *drift_items(book, placed),
+        *effect_items(book, judged),
+        *problem_items(book, patterns),
+    ]
+    return WorkspaceReview(book, patterns, lint(book), in_order(items), judged, boot_changes(book))

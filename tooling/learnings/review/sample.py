@@ -7,6 +7,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from learnings.base.state import state_folder, state_root
+from learnings.logs.logbook import read_logs
+from learnings.promote.drift import confirm_present_state
 
 _SOURCE = Path(__file__).parent / "demo"
 _DATE = re.compile(r"(20\d\d)(-?)(\d\d)\2(\d\d)")
@@ -32,6 +34,8 @@ def _copied_to(folder: Path) -> Path:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shifted = _DATE.sub(lambda match: str(_day(match) + shift).replace("-", match[2]), text)
         (folder / name).write_text(shifted, encoding="utf-8")
+    if state_folder(folder):
+        confirm_present_state(read_logs(folder))  # as on the machine that applied its rules
     return folder
 
 

@@ -5,18 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from learnings.base.screen import Line, Styled, command_lines
-from learnings.base.text import entries_phrase, plural, printable, shorten, wrap
+from learnings.base.text import printable, shorten, wrap
 from learnings.lint.report import counted
 from learnings.logs.logbook import Logbook
+from learnings.promote.effect import QUIET, RECURRING, TOO_EARLY
 from learnings.review.items import SECTIONS, Item, foremost
 from learnings.review.review import Review
 
 Locator = Callable[[Logbook], list[str]]  # the words that point a command at a workspace
 _INDENT = " " * 4
+_FEW = 3
+_VERDICTS = {RECURRING: "red", QUIET: "green", TOO_EARLY: "yellow"}
 
 
 def review_lines(review: Review, show_all: bool, columns: int, locate: Locator) -> Iterator[Line]:
-    yield [Styled(shorten(_title(review), columns), "bold")]
+    yield [Styled(shorten(review.title, columns), "bold")]
     shown = review.items if show_all else foremost(review.items)
     for section, numbered in groupby(enumerate(shown, 1), key=lambda pair: pair[1].section):
         yield []
@@ -24,11 +27,13 @@ def review_lines(review: Review, show_all: bool, columns: int, locate: Locator) 
         for number, item in numbered:
             yield from item_lines(review, item, f"{number:>2}. ", columns)
             yield from _command(item.command, locate(item.book), columns)
+    yield from _effects(review, show_all, columns)
+    yield from _boot_changes(review, show_all, columns, locate)
     yield []
     if not shown:
         yield ["Nothing needs a decision."]
-    elif any(item.pattern for item in shown):
-        yield from _plain(wrap("Put one away: learnings resolve ID --pattern, or --until DATE", columns))
+    else:
+        yield from _plain(wrap("Decide with one key each: learnings review -i", columns))
     hidden = Counter(item.section for item in review.items if item not in shown) if not show_all else Counter()
     if hidden:
         more = ", ".join(f"{count:,} {SECTIONS[section][1]}" for section, count in hidden.items())
@@ -40,13 +45,36 @@ def _plain(lines: list[str]) -> Iterator[Line]:
     return ([line] for line in lines)
 
 
-def _title(review: Review) -> str:
-    total = sum(len(each.book.entries) for each in review.workspaces)
-    recurring = sum(len(each.patterns.recurring) for each in review.workspaces)
-    newest = max((each.patterns.newest for each in review.workspaces if each.patterns.newest), default=None)
-    names = list(review.names.values())
-    place = shorten(names[0], 30) if len(names) == 1 else f"{len(names)} workspaces"
-    return f"{place}: {entries_phrase(total)}, {plural(recurring, 'pattern')}" + (f", newest {newest}" * bool(newest))
+def _effects(review: Review, show_all: bool, columns: int) -> Iterator[Line]:
+    if not (effects := review.effects):
+        return
+    tokens = sum(effect.tokens for effect in effects)
+    yield []
+    yield [Styled("Did it work?", "bold"), Styled(f" These rules cost about {tokens:,} tokens a prompt.", "dim")]
+    for effect in effects if show_all else effects[:_FEW]:
+        yield [_INDENT, shorten(printable(effect.rule), columns - len(_INDENT))]
+        facts = f": {effect.before} before, {effect.after} since; {effect.tokens} tokens"
+        facts += "; applied elsewhere" * bool(effect.placed and not effect.placed.has_receipt)
+        first, *rest = wrap(effect.verdict + facts, columns - len(_INDENT))
+        yield [_INDENT, Styled(effect.verdict, _VERDICTS[effect.verdict]), Styled(first[len(effect.verdict) :], "dim")]
+        yield from _indented(rest, "dim")
+    if len(effects) > _FEW and not show_all:
+        yield [_INDENT, f"… and {len(effects) - _FEW} more with --all"]
+
+
+def _boot_changes(review: Review, show_all: bool, columns: int, locate: Locator) -> Iterator[Line]:
+    for each in review.workspaces:
+        for name, diff in each.boot_changes.items():
+            lines = [line for line in diff.splitlines()[2:] if not line.startswith("@@")]
+            yield []
+            yield [Styled(f"{name} changed", "bold")]
+            for line in lines if show_all else lines[: 2 * _FEW]:
+                shown = line if show_all else shorten(printable(line), columns - len(_INDENT))
+                yield [_INDENT, Styled(shown, "green" if line.startswith("+") else "red")]
+            if len(lines) > 2 * _FEW and not show_all:
+                yield [_INDENT, f"… and {len(lines) - 2 * _FEW} more lines with --all"]
+        if each.boot_changes:
+            yield from _command(["baseline"], locate(each.book), columns)
 
 
 def item_lines(review: Review, item: Item, label: str, columns: int) -> Iterator[Line]:

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from learnings.base.errors import BadInput
+from learnings.base.errors import BadInput, LearningsError
 from learnings.base.secrets import find_secrets
 from learnings.base.text import plural, printable, shorten
 from learnings.cli.common import place_of, subcommand, warn_of_skipped
@@ -41,6 +42,8 @@ _WORTH_NAMING = 0.12
 )
 @click.option("--same-as", metavar="ID", help="It is this entry's problem.")
 @click.option("--new", "is_new", is_flag=True, help="It is no existing entry's problem.")
+@click.option("--rule", metavar="TEXT", help="Also propose this rule, once the pattern is ready.")
+@click.option("--owner-asked", is_flag=True, help='With --rule: the owner said "from now on", so propose it at once.')
 def command(
     kind: str,
     untrusted: bool,
@@ -48,6 +51,8 @@ def command(
     from_file: str | None,
     same_as: str | None,
     is_new: bool,
+    rule: str | None,
+    owner_asked: bool,
     dry_run: bool,
     folder: Path | None,
     as_json: bool,
@@ -59,6 +64,9 @@ def command(
     """
     if same_as and is_new:
         raise BadInput("usage", "--same-as and --new contradict each other; give one")
+    if owner_asked and not rule:
+        raise BadInput("usage", "--owner-asked goes with --rule")
+    texts["suggestion"] = texts["suggestion"] or rule or ""  # so that the review can offer it later
     report = read_report(kind, texts, from_file, day, untrusted)
     warnings = []
     if sign := next(filter(None, map(mangling, (texts["summary"], texts["suggestion"], texts["details"]))), None):
@@ -72,13 +80,57 @@ def command(
 
     book, logged = change(find_workspace(folder), plan, dry_run)
     counted = pattern_around(book, logged.entry).tally
+    proposal, about_rule = None, _advice(book, logged, counted)
+    if rule and (owner_asked or counted.state == "ready") and not report.untrusted:
+        proposal, about_rule = _propose(book, logged, rule, owner_asked, dry_run)
+    elif rule and not about_rule:
+        about_rule = ["No rule is proposed: the pattern is not ready."]
     warn_of_skipped(book)
     if as_json:
-        emit({**_as_json(logged, counted), "warnings": warnings, "dry_run": dry_run})
+        emit(
+            {
+                **_as_json(logged, counted),
+                "proposal": proposal,
+                "advice": about_rule,
+                "warnings": warnings,
+                "dry_run": dry_run,
+            }
+        )
         return
-    say_all(_lines(book, logged, counted, dry_run))
+    say_all(_lines(book, logged, counted, about_rule, dry_run))
     for warning in warnings:
         warn(f"warning: {warning}")
+
+
+def _advice(book: Logbook, logged: Logged, counted: Tally) -> list[str]:
+    if counted.state == "persistent":
+        return ["One task keeps failing: it wants a fix. Tell the maintainer."]
+    if counted.state != "ready":
+        return []
+    name = logged.entry.id or logged.entry.ref
+    log = book.log(book.workspace.log_name("proposal"))
+    waiting = [each.id for each in (log.entries if log else []) if each.status == "pending" and name in each.evidence]
+    return [
+        f"{waiting[0]} awaits approval." if waiting else f'It wants a rule: learnings propose "<rule>" --from {name}'
+    ]
+
+
+def _propose(
+    book: Logbook, logged: Logged, rule: str, owner_asked: bool, dry_run: bool
+) -> tuple[dict[str, Any] | None, list[str]]:
+    """The entry is logged already, so a refusal here is only a line of the reply."""
+    from learnings.cli.commands.propose import proposed_json, proposed_lines
+    from learnings.promote.propose import Request, propose
+
+    basis = "owner-asked" * owner_asked
+    request = Request(rule, (book.name_of(logged.entry),), basis=basis, one_per_pattern=not owner_asked)
+    try:
+        proposed = (
+            propose(Draft(book), request) if dry_run else change(book.workspace, partial(propose, request=request))
+        )
+    except LearningsError as error:
+        return None, [f"No rule is proposed: {error.message}"]
+    return proposed_json(proposed), list(proposed_lines(proposed, dry_run))
 
 
 def _pointer(near: Near) -> dict[str, Any]:
@@ -99,7 +151,7 @@ def _as_json(logged: Logged, counted: Tally) -> dict[str, Any]:
     }
 
 
-def _lines(book: Logbook, logged: Logged, counted: Tally, dry_run: bool) -> Iterator[str]:
+def _lines(book: Logbook, logged: Logged, counted: Tally, advice: list[str], dry_run: bool) -> Iterator[str]:
     entry = logged.entry
     name = entry.id if entry.id and logged.action == "created" else book.name_of(entry)
     verb = (
@@ -117,10 +169,7 @@ def _lines(book: Logbook, logged: Logged, counted: Tally, dry_run: bool) -> Iter
     if counted.occurrences:
         state = counted.state if counted.occurrences > 1 or counted.state != "repeat" else "new"
         yield f"Pattern: {state}; {plural(counted.occurrences, 'time')}, {tasks}"
-    if counted.state == "ready":
-        yield f'It wants a rule: learnings propose "<rule>" --from {name}'
-    elif counted.state == "persistent":
-        yield "One task keeps failing: it wants a fix. Tell the maintainer."
+    yield from advice
     near = [each for each in logged.similar if each.score >= _WORTH_NAMING]
     if near and logged.action == "created" and not logged.linked and not logged.is_retry:
         yield "If one of these is the same problem, repeat with --same-as ID:"

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from learnings.base.errors import LearningsError
 from learnings.base.screen import Line, Styled, columns
 from learnings.base.secrets import redact
 from learnings.base.text import printable, shorten
@@ -29,15 +30,32 @@ def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
     patterns = {entry: pattern_around(book, entry) for entry in entries if entry.kind != "proposal"}
     code = report_skipped([book])
     if as_json:
-        described = [_described(entry, patterns.get(entry)) for entry in entries]
+        described = [_described(book, entry, patterns.get(entry)) for entry in entries]
         emit({**described[0], "entries": described})
     else:
         say_all([line for entry in entries for line in [*_lines(book, entry, patterns.get(entry)), ""]][:-1])
     return code
 
 
-def _described(entry: Entry, pattern: Pattern | None) -> dict[str, Any]:
-    return {**entry.as_json(), "pattern": pattern and pattern.as_json()}
+def _described(book: Logbook, entry: Entry, pattern: Pattern | None) -> dict[str, Any]:
+    return {**entry.as_json(), "pattern": pattern and pattern.as_json(), "paste": _line_to_paste(book, entry)}
+
+
+def _line_to_paste(book: Logbook, entry: Entry) -> str | None:
+    """Only for a waiting rule that `apply` would not refuse for its text or target."""
+    if entry.kind != "proposal":
+        return None
+    from learnings.promote.proposal import Proposal
+    from learnings.promote.safety import require_safe
+    from learnings.promote.targets import allowed_target
+
+    proposal = Proposal(entry)
+    try:
+        require_safe(proposal.text)
+        allowed_target(book.workspace, proposal.target)
+    except LearningsError:
+        return None
+    return proposal.bullet if (proposal.kind, proposal.status) == ("rule", "pending") else None
 
 
 def _lines(book: Logbook, entry: Entry, pattern: Pattern | None) -> Iterator[Line | str]:
@@ -45,6 +63,8 @@ def _lines(book: Logbook, entry: Entry, pattern: Pattern | None) -> Iterator[Lin
     yield [Styled(place_of(book, entry) + (f" (ref {name})" if name != entry.id else ""), "dim")]
     for line in redact(entry.text).rstrip().removesuffix("\n---").rstrip().split("\n"):
         yield [Styled(line, "bold")] if line.startswith("#") else line
+    if bullet := _line_to_paste(book, entry):
+        yield from ("", f"To promote it by hand, paste this line, then run `learnings apply {name}`:", bullet)
     if pattern and pattern.recurs:
         yield ""
         yield [Styled(f"Pattern: {pattern.tally.state}; {pattern.tally}", "bold")]
