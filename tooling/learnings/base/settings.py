@@ -41,7 +41,9 @@ def load_settings(folder: Path) -> Settings:
     if not os.path.lexists(path):
         return Settings()
     try:
-        settings: Settings = _checked(parse_yaml(Source(read_bytes(path, 1_000_000)).text), Settings(), "")
+        # Editors indent with tabs, and web pages with no-break spaces. YAML allows neither.
+        text = Source(read_bytes(path, 1_000_000)).text.replace("\xa0", " ").expandtabs(2)
+        settings: Settings = _checked(parse_yaml(text), Settings(), "")
     except LearningsError as error:
         raise BadInput("bad-settings", f"{path}: {error.message}") from error
     return settings

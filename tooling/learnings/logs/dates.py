@@ -10,7 +10,9 @@ _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|o
 _TIME = (
     r"(?:(?:T|,? (?:at )?|(?<=日))(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r"(?: ?(?P<half>[APap][Mm])\b)?"
-    r"(?P<zone>Z|(?: ?(?:UTC|GMT)| (?=[+-]\d{4}|\+))?[+-]\d\d?(?::?\d\d)?| ?UTC| ?GMT)?)?"
+    # "09:00-10:30" is a span of time, unless a T or seconds show that a program wrote it.
+    r"(?P<zone>(?!(?<![T:]\d\d:\d\d)-\d\d?:)"
+    r"(?:Z|(?: ?(?:UTC|GMT)| (?=[+-]\d{4}|\+))?[+-]\d\d?(?::?\d\d)?| ?UTC| ?GMT))?)?"
 )
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _NUMERIC = rf"(?<!\d){_YEAR}(?:[-/.]| ?年 ?)(?P<month>\d\d?)(?:[-/.]| ?月 ?)(?P<day>\d\d?)(?!\d)(?: ?日)?{_TIME}"

@@ -78,12 +78,12 @@ class Entry:
             title = self.id_heading.rest
         else:
             title = re.sub(rf"^\s*(?:#+|[-*+] |\d+\. )\s*(?:id: |\W*{vocabulary.ID}\W*)?", "", self.first_line)
-            if found := find_when(title):
-                before, after = title[: found[1]], title[found[2] :]
-                if not vocabulary.plain_name(before):
-                    title = after.lstrip("])）】")
-                elif not vocabulary.plain_name(after):
-                    title = before.rstrip("[(（【")
+        if found := find_when(title):
+            before, after = title[: found[1]], title[found[2] :]
+            if not vocabulary.plain_name(before):
+                title = after.lstrip("])）】")
+            elif not vocabulary.plain_name(after):
+                title = before.rstrip("[(（【")
         return re.sub(r"^\[([^]]*)\]$", r"\1", title.replace("**", "").strip(_TITLE_EDGES)) or None
 
     @cached_property
@@ -244,10 +244,10 @@ class Entry:
             "summary": self.summary and self.headline,
             "status": self.status,
             "priority": self.priority,
-            "area": self.value("area"),
+            "area": (area := self.value("area")) and redact(area),
             "logged": self.logged and str(self.logged),
             "count": self.count,
-            "pattern_key": self.value("pattern_key"),
+            "pattern_key": (key := self.value("pattern_key")) and redact(key),
             "see_also": self.links("see_also"),
             "untrusted": self.is_untrusted,
             "text": self.text,
