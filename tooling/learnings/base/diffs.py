@@ -13,8 +13,12 @@ def unified_diff(name: str, old: str, new: str, context: int = 2) -> str:
     import difflib
 
     a, b = (re.findall(r".*\n|.+", _masked(text)) for text in (old, new))
-    lines = [line.rstrip("\n") + "\n" for line in difflib.unified_diff(a, b, name, name, n=context)]
-    return "".join(lines) or f"--- {name}\n+++ {name}\n@@ the same text, in other bytes @@\n"
+    diff = "".join(line.rstrip("\n") + "\n" for line in difflib.unified_diff(a, b, name, name, n=context))
+    # A password may stand again nearby, without the name that gave it away.
+    kinds = {text[start:end]: kind for text in (old, new) for start, end, kind in find_secrets(text)}
+    for value, kind in kinds.items():
+        diff = diff.replace(value, f"<{kind}>")
+    return diff or f"--- {name}\n+++ {name}\n@@ the same text, in other bytes @@\n"
 
 
 def _masked(text: str) -> str:

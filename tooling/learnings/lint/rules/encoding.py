@@ -11,6 +11,7 @@ from learnings.base.encodings import GBK, STRAY_BYTES, WIDE
 from learnings.base.source import BOM, WHOLE, Edit, Source
 from learnings.lint.findings import Edits, Finding
 from learnings.logs.logbook import Logbook
+from learnings.logs.scanner import Log
 
 SEVERITY = "error"
 _NAMES = {GBK: "GBK", STRAY_BYTES: "Windows-1252"}
@@ -29,8 +30,8 @@ def check(book: Logbook) -> Iterator[Finding]:
             yield Finding(log.name, log.source.line_at(lost.start()), problem, remedy, severity="warning")
 
 
-def fix(book: Logbook) -> Edits:
-    return {log.name: [_as_utf8(log.source)] for log in book.logs if any(log.source.foreign())}
+def fix(book: Logbook, logs: list[Log]) -> Edits:
+    return {log.name: [_as_utf8(log.source)] for log in logs if any(log.source.foreign())}
 
 
 def _as_utf8(source: Source) -> Edit:

@@ -2,25 +2,23 @@
 
 Bad:   a line of `<<<<<<< HEAD`, then `=======`, then `>>>>>>> laptop`
 
-`--fix` keeps the entries and sightings of both sides.
+`--fix` keeps the entries and sightings of both sides. Markers inside a code fence are taken for quoted output, unless
+git has just put them there.
 """
 
 from collections.abc import Iterator
 
 from learnings.lint.findings import Edits, Finding
-from learnings.lint.merging import is_same_entry, merged, sides
-from learnings.lint.renaming import id_for, relinking, renaming
 from learnings.logs.conflicts import conflicts, stray_markers
-from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
-from learnings.logs.scanner import Log, scan
+from learnings.logs.scanner import Log
 
 SEVERITY = "error"
 
 
 def check(book: Logbook) -> Iterator[Finding]:
     for log in book.logs:
-        for conflict in conflicts(log):
+        for conflict in conflicts(log, book.workspace.root):
             line = log.source.line_at(conflict.start)
             yield Finding(log.name, line, "a git merge left a conflict here", "keep both sides", True)
         for position in stray_markers(log):
@@ -28,26 +26,7 @@ def check(book: Logbook) -> Iterator[Finding]:
             yield Finding(log.name, log.source.line_at(position), problem, "check the text around it, then delete it")
 
 
-def fix(book: Logbook) -> Edits:
-    edits = {}
-    for log in book.logs:
-        if found := conflicts(log):
-            ours, theirs = sides(log, found)
-            edits[log.name] = merged(log, ours, _with_own_ids(book, ours, theirs))
-    return edits
+def fix(book: Logbook, logs: list[Log]) -> Edits:
+    from learnings.lint.syncing import resolved
 
-
-def _with_own_ids(book: Logbook, ours: Log, theirs: Log) -> Log:
-    """Where both sides used one ID for different entries, each side's links mean its own."""
-    mine: dict[str | None, list[Entry]] = {}
-    for entry in ours.entries:
-        mine.setdefault(entry.id, []).append(entry)
-    edits, names, taken = [], {}, set[str]()
-    for entry in theirs.entries:
-        if entry.id and entry.id in mine and not any(is_same_entry(each, entry) for each in mine[entry.id]):
-            names[entry.id] = id_for(book, entry, taken)
-            edits.append(renaming(entry, names[entry.id]))
-    unchanged = {entry.text.rstrip() for entry in ours.entries}
-    for entry in theirs.entries:
-        edits += relinking(entry, names) if entry.text.rstrip() not in unchanged else ()
-    return scan(theirs.name, theirs.source.spliced(edits))
+    return resolved(book, logs)

@@ -11,6 +11,7 @@ from learnings.base.secrets import REDACTED, find_secrets
 from learnings.base.source import Edit
 from learnings.lint.findings import Edits, Finding
 from learnings.logs.logbook import Logbook
+from learnings.logs.scanner import Log
 
 SEVERITY = "error"
 
@@ -22,8 +23,7 @@ def check(book: Logbook) -> Iterator[Finding]:
             yield Finding(log.name, line, f"possible {found.kind}", "redact it, and revoke it if it is real", True)
 
 
-def fix(book: Logbook) -> Edits:
+def fix(book: Logbook, logs: list[Log]) -> Edits:
     return {
-        log.name: [Edit(found.start, found.end, REDACTED) for found in find_secrets(log.source.text)]
-        for log in book.logs
+        log.name: [Edit(found.start, found.end, REDACTED) for found in find_secrets(log.source.text)] for log in logs
     }
