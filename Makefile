@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check
+.PHONY: demo test test-openclaw check
 
 demo: .venv/installed
 	@$(BIN)/learnings review --demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
+
+test-openclaw: .venv/installed-dev
+	$(BIN)/python tests/openclaw/run.py -q
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

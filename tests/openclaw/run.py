@@ -1,0 +1,74 @@
+"""Run these tests on the pinned OpenClaw, cut off from the network. Arguments go to pytest.
+
+OPENCLAW_BIN names an existing install; without it, OpenClaw is installed under .venv/.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+VERSION = "2026.9.6"
+TESTS = Path(__file__).resolve().parent
+INSTALLS = TESTS.parent.parent / ".venv/openclaw"
+BRING_UP_LOOPBACK = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
+
+def succeeds(*command):
+    return bool(shutil.which(command[0])) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def is_supported(node):
+    if not node or not os.path.exists(node):
+        return False
+    printed = subprocess.run([node, "--version"], capture_output=True, text=True).stdout
+    version = tuple(map(int, re.findall(r"\d+", printed)))
+    return (24, 16) <= version < (25,) or version >= (26, 1)
+
+
+def find_node():
+    if is_supported(node := shutil.which("node")) or is_supported(node := INSTALLS / "node/bin/node"):
+        return Path(node)
+    if not shutil.which("micromamba"):
+        sys.exit("OpenClaw needs Node 24.16+ or 26.1+. Put one on PATH, or install micromamba, which can fetch it.")
+    print("Installing Node from conda-forge", flush=True)
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    install("micromamba", "create", "--yes", "--quiet", "--prefix", INSTALLS / "node", *channel, "nodejs>=26.1,<27")
+    return node
+
+
+def find_openclaw():
+    if named := os.environ.get("OPENCLAW_BIN"):
+        return Path(shutil.which(named) or sys.exit(f"OPENCLAW_BIN is {named}, which is not a program.")).absolute()
+    folder = INSTALLS / VERSION
+    if not (folder / "installed").exists():
+        print(f"Installing OpenClaw {VERSION} in {folder}", flush=True)
+        # OpenClaw finishes its own set-up when first run, which is then in a scratch home and offline.
+        flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
+        install("npm", "install", "--prefix", folder, *flags, f"openclaw@{VERSION}")
+        (folder / "installed").touch()
+    return folder / "node_modules/.bin/openclaw"
+
+
+def install(*command):
+    if not shutil.which(command[0]) or subprocess.run(command).returncode:
+        sys.exit(f"`{command[0]} {command[1]}` failed. Try again, or set OPENCLAW_BIN to an existing install.")
+
+
+def isolation():
+    for flags in (["--net"], ["--net", "--map-root-user"]):
+        if succeeds(*(prefix := ["unshare", *flags, *BRING_UP_LOOPBACK]), "true"):
+            return prefix
+    print("No network namespace here: servers bind to loopback, but nothing blocks outgoing connections.", flush=True)
+    return []
+
+
+if __name__ == "__main__":
+    os.environ["PATH"] = f"{find_node().parent}{os.pathsep}{os.environ['PATH']}"
+    os.environ["OPENCLAW_BIN"] = str(find_openclaw())
+    # As testpaths, this folder is only the default: files named on the command line replace it.
+    os.chdir(TESTS.parent.parent)
+    command = [*isolation(), sys.executable, "-m", "pytest", "-o", "testpaths=tests/openclaw", *sys.argv[1:]]
+    os.execvp(command[0], command)
