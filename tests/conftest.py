@@ -23,6 +23,7 @@ def scratch_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("LEARNINGS_STATE_DIR", str(home / "state"))
+    monkeypatch.setenv("OPENCLAW_BIN", str(home / "no-openclaw"))
     monkeypatch.chdir(home)
 
 

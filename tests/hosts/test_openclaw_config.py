@@ -33,7 +33,7 @@ def test_each_agent_of_a_json5_config_has_a_workspace_and_the_default_comes_firs
         defaults: {workspace: '~/desk'}, entries: {ops: {}, blog: {workspace: '~/blog'}, chief: {default: true},},
     }}""")
     home = Path.home()
-    expected = [("chief", home / "desk"), ("ops", home / ".openclaw/workspace-ops"), ("blog", home / "blog")]
+    expected = [("chief", home / "desk"), ("ops", home / "desk/ops"), ("blog", home / "blog")]
     assert list(agent_workspaces(read_config()).items()) == expected
 
 

@@ -11,13 +11,14 @@ from typing import Any
 import click
 
 from learnings.base.errors import BadInput, LearningsError
+from learnings.base.progress import enable_progress
 from learnings.cli.output import emit, warn
 
 # Each command is the `command` of its module, which is imported only when it runs.
 GROUPS = {
     "For the agent": ("log", "search", "show", "list", "resolve", "propose"),
-    "For the maintainer: reading": ("review", "lint", "patterns"),
-    "For the maintainer: tidying": ("fold", "separate", "archive", "recover", "upkeep"),
+    "For the maintainer: reading": ("review", "lint", "patterns", "doctor"),
+    "For the maintainer: tidying": ("init", "fold", "separate", "archive", "recover", "upkeep"),
     "For the maintainer: deciding": ("apply", "reject", "revert", "baseline"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
@@ -89,4 +90,5 @@ def main() -> None:
             # A pipe on Windows, or under LANG=C, would otherwise fail on the first Chinese character.
             keeps = stream.isatty() and os.name != "nt" and stream.encoding != "ascii"
             stream.reconfigure(encoding=None if keeps else "utf-8", errors="replace")
+    enable_progress()
     cli(prog_name="learnings")

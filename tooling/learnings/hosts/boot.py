@@ -1,11 +1,10 @@
 """Which workspace files OpenClaw 2026.9 puts into the prompt, in which sessions, and how much of them."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from learnings.base.errors import BadInput
-from learnings.hosts.openclaw import agent_workspaces, read_config, section
+from learnings.hosts.openclaw import agent_settings, read_config
 
 IDENTITY_FILES = ("SOUL.md", "IDENTITY.md")
 RETIRED_FILES = ("TOOLS.md", "HEARTBEAT.md")
@@ -45,11 +44,7 @@ def reach(name: str) -> str | None:
 
 
 def configured_budget(workspace: Path) -> Budget:
-    config = read_config()
-    values = dict(section(config, "agents", "defaults"))
-    for agent, folder in agent_workspaces(config).items():
-        if os.path.realpath(folder) == os.path.realpath(workspace):
-            values |= section(config, "agents", "entries", agent)
+    values = agent_settings(read_config(), workspace)
     limits = []
     for key, default in zip(("bootstrapMaxChars", "bootstrapTotalMaxChars"), Budget(), strict=True):
         if not isinstance(value := values.get(key, default), int | float) or value <= 0:

@@ -1,0 +1,1 @@
+"""Install into a workspace, and check that the agent really learns."""
