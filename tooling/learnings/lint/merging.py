@@ -7,9 +7,9 @@ text is therefore rebuilt first.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
+from learnings.base.alignment import Alignment
 from learnings.base.source import Edit
 from learnings.lint.uniting import is_same_entry, united_entry, united_text
 from learnings.logs.dates import find_when
@@ -83,10 +83,9 @@ def _pieces(log: Log) -> Iterator[Piece]:
 def line_edits(old: str, new: str) -> list[Edit]:
     """Lines that stay in place keep their bytes, whatever their line ends and encodings."""
     a, b = re.findall(r".*\n|.+", old), re.findall(r".*\n|.+", new)
-    head = next((index for index, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    starts, a, b = [0, *accumulate(map(len, a))][head:], a[head:], b[head:]
+    starts = [0, *accumulate(map(len, a))]
     return [
         Edit(starts[a_start], starts[a_end], "".join(b[b_start:b_end]))
-        for tag, a_start, a_end, b_start, b_end in SequenceMatcher(None, a, b).get_opcodes()
+        for tag, a_start, a_end, b_start, b_end in Alignment(a, b).get_opcodes()
         if tag != "equal"
     ]
