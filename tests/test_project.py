@@ -14,7 +14,9 @@ from learnings.lint.linter import RULES
 from support import PROJECT
 
 PACKAGE = PROJECT / "tooling/learnings"
-LAYERS = ["base", "hosts", "logs", "recall", "record", "promote", "lint", "review", "setup", "parts", "cli"]
+LAYERS = ["base", "hosts", "logs", "recall", "record", "promote", "lint", "review", "setup"]
+OPTIONAL = ["observe", "knowledge", "contracts", "guard", "runner", "forge"]
+LAYERS += [*OPTIONAL, "parts", "mcp", "cli"]
 
 
 def imported_parts(path):

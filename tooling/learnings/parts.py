@@ -1,9 +1,47 @@
-"""What the optional parts add to the core. A part is imported only when its data exists."""
+"""What the optional parts add to the core. A part is imported only when its data exists.
+
+Each part has a module `extras`, which defines those of the functions named below that it needs.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from learnings.logs.logbook import Logbook
-from learnings.promote.plan import Installers
+from learnings.logs.workspace import Workspace
+
+if TYPE_CHECKING:
+    from learnings.promote.plan import Installers
+    from learnings.review.review import Review
+
+# By part: whether a workspace uses it.
+_PARTS: dict[str, Callable[[Workspace], bool]] = {}
+# By kind of proposal: the part that installs it.
+_KINDS: dict[str, str] = {}
 
 
-def installers(book: Logbook) -> Installers:
-    """For the kinds of proposal, other than rules, that the logs hold."""
-    return {}
+def _has(name: str) -> Callable[[Workspace], bool]:
+    return lambda workspace: os.path.isdir(workspace.root / name)
+
+
+def gathered(function: str, workspace: Workspace, *arguments: Any) -> Iterator[Any]:
+    """Everything that this function yields, in each part that is in use."""
+    for part, is_used in _PARTS.items():
+        if is_used(workspace) and (offered := getattr(import_module(f"learnings.{part}.extras"), function, None)):
+            yield from offered(*arguments)
+
+
+def installers(book: Logbook) -> "Installers":
+    """`INSTALLERS`, for the kinds of proposal other than rules that the logs hold."""
+    from learnings.promote.proposal import proposals_of
+
+    kinds = {proposal.kind for proposal in proposals_of(book)} & _KINDS.keys()
+    return {kind: import_module(f"learnings.{_KINDS[kind]}.extras").INSTALLERS[kind] for kind in kinds}
+
+
+def full_review(books: Sequence[Logbook]) -> "Review":
+    """With `review_items(book, patterns)`."""
+    from learnings.review.review import review_of
+
+    return review_of(books, lambda book, patterns: gathered("review_items", book.workspace, book, patterns))

@@ -15,10 +15,10 @@ from learnings.base.text import printable, wrap
 from learnings.cli.common import read_book
 from learnings.cli.output import say, say_all, warn
 from learnings.logs.entry import Entry
-from learnings.parts import installers
+from learnings.parts import full_review, installers
 from learnings.promote.decide import Preview, carry_out, preview, reject
 from learnings.promote.drift import confirm_rule
-from learnings.promote.proposal import find_proposal
+from learnings.promote.proposal import DEFAULT_TARGET, find_proposal
 from learnings.promote.propose import Request, propose, reword
 from learnings.record import relate, resolve
 from learnings.record.draft import Draft
@@ -26,7 +26,7 @@ from learnings.record.session import change
 from learnings.review.items import SECTIONS, Item
 from learnings.review.preview import preview_lines
 from learnings.review.problems import suggestion
-from learnings.review.review import Review, review_of
+from learnings.review.review import Review
 from learnings.review.terminal import item_lines
 
 SNOOZE_DAYS = 14
@@ -53,10 +53,10 @@ def walk(review: Review, show_all: bool) -> None:
         try:
             if key != "s":
                 choices[key][1]()
-                review = review_of([read_book(each.book.workspace) for each in review.workspaces])
+                review = full_review([read_book(each.book.workspace) for each in review.workspaces])
         except LearningsError as error:
             warn(f"error: {error.message}")
-            review = review_of([read_book(each.book.workspace) for each in review.workspaces])
+            review = full_review([read_book(each.book.workspace) for each in review.workspaces])
             continue
         if key != "e":  # an edited proposal is shown again
             passed.add(_identity(item))
@@ -88,7 +88,12 @@ def _typed(question: str, start: str = "") -> str:
         import readline
 
         readline.set_startup_hook(lambda: readline.insert_text(printable(start)))
-    if not (answer := input(f"{question}: ").strip()):
+    try:
+        answer = input(f"{question}: ").strip()
+    except (KeyboardInterrupt, EOFError):
+        answer = ""
+        say()
+    if not answer:
         raise LearningsError("cancelled", "nothing was typed, so nothing was changed")
     return answer
 
@@ -98,7 +103,8 @@ def _show(review: Review, item: Item) -> Choices:
         return _show_proposal(review, item)
     say_all(item_lines(review, item, "    ", columns()))
     names = [item.book.name_of(entry) for entry in item.entries]
-    lead = [item.book.name_of(item.pattern.lead)] if item.pattern else names
+    trusted = [name for name, entry in zip(names, item.entries, strict=True) if not entry.is_untrusted]
+    lead = [item.book.name_of(item.pattern.lead)] if item.pattern else trusted[-1:]
 
     def act(function: Callable[..., object], named: list[str], *arguments: object) -> Callable[[], object]:
         def plan(draft: Draft) -> object:
@@ -118,8 +124,8 @@ def _show(review: Review, item: Item) -> Choices:
     if item.command == ("baseline",):
         return {"c": ("confirm", lambda: confirm_rule(item.book, item.subject))}
     drafting: Choices = {"d": ("draft a rule", partial(_draft_rule, item, lead))}
-    if not item.pattern:
-        return drafting if item.section == "recurring" else {}
+    if not item.pattern and item.section != "recurring":
+        return {}
     return (drafting if item.section not in ("identity", "feature") else {}) | {
         "f": ("fixed", act(resolve.settle, lead, "resolved")),
         "w": ("won't fix", act(resolve.settle, lead, "wont_fix")),
@@ -139,9 +145,12 @@ def _draft_rule(item: Item, names: list[str]) -> None:
     """The proposal is the next decision."""
     rule = _typed("Rule", suggestion(item.pattern) if item.pattern else item.summary)
     replaces = item.command[-1] if "--replaces" in item.command else ""
-    basis = "" if item.section in ("ready", "recurring") else "forced"
-    request = Request(rule, tuple(names[-10:]), replaces=replaces, basis=basis)
-    change(item.book.workspace, lambda draft: propose(draft, request))
+    target = item.command[item.command.index("--target") + 1] if "--target" in item.command else DEFAULT_TARGET
+    basis = "" if item.section == "ready" or replaces else "forced"
+    request = Request(rule, tuple(names), target, replaces=replaces, basis=basis)
+    proposed = change(item.book.workspace, lambda draft: propose(draft, request))
+    if not proposed.is_new:
+        raise LearningsError("refused", f"{proposed.proposal.id} says this already; reword it")
 
 
 def _show_proposal(review: Review, item: Item) -> Choices:

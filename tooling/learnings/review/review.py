@@ -1,10 +1,11 @@
 """The review as data. Its views are beside it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from learnings.base.progress import progress
 from learnings.base.text import entries_phrase, plural, shorten
 from learnings.lint.findings import Finding
 from learnings.lint.linter import lint
@@ -72,11 +73,15 @@ class Review:
         return f"{place}: {entries_phrase(total)}, {plural(recurring, 'pattern')}" + f", newest {newest}" * bool(newest)
 
 
-def review_of(books: Sequence[Logbook]) -> Review:
-    return Review([_reviewed(book) for book in books])
+MoreItems = Callable[[Logbook, Patterns], Iterable[Item]]
 
 
-def _reviewed(book: Logbook) -> WorkspaceReview:
+def review_of(books: Sequence[Logbook], more_items: MoreItems = lambda book, patterns: ()) -> Review:
+    with progress("Reviewing"):
+        return Review([_reviewed(book, more_items) for book in books])
+
+
+def _reviewed(book: Logbook, more_items: MoreItems) -> WorkspaceReview:
     patterns, placed = find_patterns(book), placed_rules(book)
     judged = effects(book, patterns, placed)
     items = [
@@ -84,5 +89,6 @@ def _reviewed(book: Logbook) -> WorkspaceReview:
         *drift_items(book, placed),
         *effect_items(book, judged),
         *problem_items(book, patterns),
+        *more_items(book, patterns),
     ]
     return WorkspaceReview(book, patterns, lint(book), in_order(items), judged, boot_changes(book))

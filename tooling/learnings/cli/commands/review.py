@@ -9,10 +9,10 @@ from learnings.cli.common import PATH, locate, report_skipped, subcommand
 from learnings.cli.interactive import require_maintainer, walk
 from learnings.cli.output import emit, say, say_all
 from learnings.cli.targets import open_targets
-from learnings.parts import installers
+from learnings.parts import full_review, installers
 from learnings.review.digest import digest
 from learnings.review.items import foremost
-from learnings.review.review import Review, review_of
+from learnings.review.review import Review
 from learnings.review.sample import demo_workspace
 from learnings.review.terminal import review_lines
 
@@ -46,7 +46,7 @@ def command(
         require_maintainer()
     folder = demo_workspace() if demo else folder
     targets, has_skipped = open_targets(paths, folder)
-    review = review_of(list(targets))
+    review = full_review(list(targets))
     code = report_skipped(list(targets)) or int(has_skipped)
     if interactive:
         walk(review, show_all)

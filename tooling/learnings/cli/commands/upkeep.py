@@ -4,9 +4,9 @@ from learnings.base.errors import LearningsError
 from learnings.cli.common import read_book, subcommand
 from learnings.cli.output import emit, say, warn
 from learnings.logs.workspace import find_workspace
+from learnings.parts import full_review, gathered
 from learnings.record.archive import archive_workspace
 from learnings.review.digest import digest
-from learnings.review.review import review_of
 
 
 @subcommand("upkeep", writes=True)
@@ -21,7 +21,8 @@ def command(dry_run: bool, folder: Path | None, as_json: bool) -> int:
     except LearningsError as error:  # waiting proposals must still reach the maintainer
         warn(f"error: {error.message}")
         code = 1
-    message = digest(review_of([read_book(workspace, dry_run)]), [], remember=not dry_run)
+    done = list(gathered("upkeep", workspace, workspace, dry_run))
+    message = digest(full_review([read_book(workspace, dry_run)]), done, remember=not dry_run)
     if as_json:
         emit({"digest": message, "archived": archived, "dry_run": dry_run})
     else:
