@@ -6,7 +6,7 @@ from learnings.hosts.boot import IDENTITY_FILES
 from learnings.logs.history import forgiving, open_history
 from learnings.logs.logbook import Logbook
 from learnings.logs.vocabulary import plain_name
-from learnings.promote.bullets import blocks
+from learnings.promote.bullets import blocks, loosely
 from learnings.promote.proposal import DEFAULT_TARGET, proposals_of
 from learnings.promote.standing import read_text
 
@@ -17,6 +17,11 @@ def keep_receipt(book: Logbook, name: str, value: str) -> None:
     with open_history(book) as history, forgiving(book):
         history.db.execute("INSERT OR REPLACE INTO receipts VALUES (?, ?)", [name, value])
     boot_changes(book)  # the first approval starts the watch
+
+
+def drop_receipts(book: Logbook, name: str) -> None:
+    with open_history(book) as history, forgiving(book):
+        history.db.execute("DELETE FROM receipts WHERE proposal IN (?, ?)", [name, f"{name} confirmed"])
 
 
 def receipts(book: Logbook) -> dict[str, str]:
@@ -42,18 +47,20 @@ def boot_changes(book: Logbook) -> dict[str, str]:
     diffs = {}
     for name, text in known.items():
         if text != texts.get(name, ""):
-            old, new = (_without_rules(book, name, each) for each in (text, texts.get(name, "")))
+            old, new = _without_rules(book, name, text, True), _without_rules(book, name, texts.get(name, ""), False)
             if old != new:
                 diffs[name] = unified_diff(name, old, new, context=0)
     return diffs
 
 
-def _without_rules(book: Logbook, name: str, text: str) -> str:
-    """Rules, what they replaced, and their headings have checks of their own."""
+def _without_rules(book: Logbook, name: str, text: str, is_old: bool) -> str:
+    """Rules, what they replaced, and their headings have checks of their own. What was taken out must stay out."""
     decided = [each for each in proposals_of(book, "applied", "reverted") if each.target.lower() == name.lower()]
-    rules = {words for each in decided for words in (each.rule, *(b.words for b in blocks(each.noted("replaced"))))}
+    rules = {loosely(each.rule) for each in decided if is_old or each.status == "applied"}
+    replaced = (each.noted("replaced") for each in decided if is_old or each.status == "reverted")
+    rules |= {loosely(block.words) for lines in replaced for block in blocks(lines)}
     for block in reversed(blocks(text)):
-        if block.words in rules or (block.markers and name not in IDENTITY_FILES):
+        if loosely(block.words) in rules or (block.markers and name not in IDENTITY_FILES):
             text = text[: block.start] + text[block.end :]
     sections = {plain_name(each.section) for each in decided}
     lines = [line for line in text.split("\n") if not (line.startswith("#") and plain_name(line) in sections)]

@@ -27,6 +27,11 @@ class Block(NamedTuple):
         return one_line(MARKER.sub("", re.sub(rf"^{_BULLET}", "", self.raw)))
 
     @property
+    def lead(self) -> str:
+        """Its indentation and list mark, which a rule that takes its place keeps."""
+        return found[0] if (found := re.match(_BULLET, self.raw)) else "- "
+
+    @property
     def markers(self) -> list[str]:
         return MARKER.findall(self.raw)
 
@@ -35,6 +40,11 @@ class Insertion(NamedTuple):
     position: int
     before: str
     after: str
+
+
+def loosely(words: str) -> str:
+    """As a rule may be retyped."""
+    return words.casefold().rstrip(".。")
 
 
 def _quoted(text: str) -> list[Quoted]:
@@ -82,7 +92,7 @@ def insertion(text: str, section: str) -> Insertion:
 def removal(text: str, block: Block, surroundings: Sequence[tuple[str, str]]) -> Edit:
     """Take out a block, and the heading or spacing that came with some rule if nothing else needs it now."""
     rest = text[block.end :]
-    is_last = not rest.strip() or bool(re.match(r"\s*\n(?:#|---)", rest))
+    is_last = not rest.strip() or bool(re.match(r"\s*\n(?: {0,3}#|---)", rest))
     for before, after in sorted(surroundings, key=lambda pair: -len(pair[0])):
         if before and text.endswith(before, 0, block.start) and (is_last or before == "\n"):
             return Edit(block.start - len(before), block.end + len(after) * (rest == after), "")

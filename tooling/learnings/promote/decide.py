@@ -8,7 +8,7 @@ from learnings.logs.dates import now
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.vocabulary import PROMOTED, read_status
-from learnings.promote.baseline import keep_receipt
+from learnings.promote.baseline import drop_receipts, keep_receipt
 from learnings.promote.evidence import Evidence, recount
 from learnings.promote.plan import Installer, Installers, Plan
 from learnings.promote.proposal import Proposal, find_proposal, proposals_of, undo_field
@@ -58,6 +58,8 @@ def preview(
 ) -> Preview:
     proposal = find_proposal(book, name)
     _require_status(proposal, "applied" if reverts else "pending")
+    if len(book.named(proposal.id)) > 1:
+        raise LearningsError("refused", f"{proposal.id} names several proposals; run `learnings lint --fix` first")
     plan = _planned(book, proposal, installers, reverts, as_value(elsewhere))
     evidence = recount(book, patterns or find_patterns(book), proposal.entry.evidence, bool(proposal.replaces))
     return Preview(book, proposal, evidence, plan, reverts, as_value(elsewhere))
@@ -106,6 +108,10 @@ def carry_out(shown: Preview, installers: Installers, reason: str = "") -> str:
     if not shown.reverts:
         keep_receipt(shown.book, shown.proposal.id, _hash(shown))  # first, so that a crash cannot lose it
     change(shown.book.workspace, write)
+    if shown.plan.afterwards:
+        shown.plan.afterwards()
+    if shown.reverts:  # or putting it back by hand would pass for approved
+        drop_receipts(shown.book, shown.proposal.id)
     return note
 
 

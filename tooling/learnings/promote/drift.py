@@ -7,14 +7,14 @@ from typing import NamedTuple
 from learnings.base.errors import LearningsError
 from learnings.base.files import digest
 from learnings.base.state import state_folder
-from learnings.hosts.boot import NOT_LOADED_IN, RETIRED_FILES, kept_ends, prompt_length
+from learnings.hosts.boot import NOT_LOADED_IN, RETIRED_FILES, kept_ends
 from learnings.logs.logbook import Logbook
 from learnings.promote.baseline import confirm_boot_files, keep_receipt, receipts
 from learnings.promote.bullets import Block, blocks
 from learnings.promote.proposal import Proposal, proposals_of
 from learnings.promote.rules import successor
 from learnings.promote.standing import read_text
-from learnings.promote.targets import allowed_target, boot_limits
+from learnings.promote.targets import allowed_target, boot_limits, loaded_length
 
 PROBLEMS = {
     "edited": "was edited after it was approved",
@@ -74,10 +74,11 @@ def _target_or_none(book: Logbook, proposal: Proposal) -> str | None:
 
 def _is_cut(book: Logbook, name: str, text: str, block: Block) -> bool:
     limit = boot_limits(book.workspace).get(name)
-    if limit is None or prompt_length(text.rstrip()) <= limit:
+    if limit is None or loaded_length(book.workspace, name, text) <= limit:
         return False
     head, tail = kept_ends(name, limit)
-    return prompt_length(text[: block.end]) > head and prompt_length(text[block.start :].rstrip()) > tail
+    upto, onward = (loaded_length(book.workspace, name, part) for part in (text[: block.end], text[block.start :]))
+    return upto > head and onward > tail
 
 
 def unapproved(book: Logbook) -> Iterator[tuple[str, Block, str]]:

@@ -43,6 +43,7 @@ class Effect:
     after: Span
     verdict: str
     could_go: bool
+    file: str  # empty for a fix made elsewhere
     placed: Placed | None = None  # None for a promotion that no proposal records
 
     @property
@@ -76,7 +77,7 @@ def effects(book: Logbook, patterns: Patterns, placed: Sequence[Placed]) -> list
             evidence = recount(book, patterns, proposal.entry.evidence)
             figures = _judged(evidence.entries, evidence.tally, since, proposal.counted, latest)
             rule, line = (each.block.words, each.block.raw) if each.block else (proposal.rule, "")
-            found.append(Effect(proposal.id, redact(rule), line, since, evidence.entries, *figures, each))
+            found.append(Effect(proposal.id, redact(rule), line, since, evidence.entries, *figures, each.file, each))
     found += _old_promotions(book, patterns, latest)
     return sorted(found, key=lambda effect: (effect.verdict != RECURRING, -effect.since.day.toordinal()))
 
@@ -89,7 +90,7 @@ def _old_promotions(book: Logbook, patterns: Patterns, latest: When | None) -> I
         if (pattern := patterns.of[entry]) not in done and (rule := standing.about([entry])):
             done.add(pattern)
             figures = _judged(pattern.entries, pattern.tally, since, None, latest)
-            yield Effect(book.name_of(entry), rule.text, rule.text, since, pattern.entries, *figures)
+            yield Effect(book.name_of(entry), rule.text, rule.text, since, pattern.entries, *figures, rule.file)
 
 
 def _promoted_on(entry: Entry) -> When | None:

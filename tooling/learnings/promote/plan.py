@@ -22,6 +22,7 @@ class Plan:
     condition: Condition | None = None  # true once the first rewrite is done
     # Work beyond files, done before anything is recorded. It returns a note for the maintainer, or raises.
     action: Callable[[], str] | None = field(default=None, compare=False)
+    afterwards: Callable[[], None] | None = field(default=None, compare=False)  # tidies up once all is written
 
 
 class Installer(NamedTuple):

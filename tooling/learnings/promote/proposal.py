@@ -78,7 +78,8 @@ class Proposal:
 
     @property
     def replaces(self) -> str:
-        return one_line(self._body("replaces"))
+        words = one_line(self._body("replaces"))
+        return "" if plain_name(words) in ("", "none", "nothing", "n a", "na", "无") else words
 
     def _body(self, part: str) -> str:
         section = next((each for each in self.entry.sections if each.part == part), None)
@@ -86,7 +87,7 @@ class Proposal:
         body = re.sub(r"\n\s*-{3,}\s*\Z", "", body).strip()
         if fenced := re.fullmatch(r"(?s)(`{3,}|~{3,})\w*\n(.*)\n\1", body):
             body = fenced[2].strip()
-        body = re.sub(r"(?m)^> ?", "", body) if body.startswith(">") else body
+        body = re.sub(r"(?m)^> ?", "", body) if body.startswith("> ") else body
         return _unescaped(re.sub(rf"\A[-*+] +| *<!-- {re.escape(self.id)} -->\Z", "", body))
 
     @property

@@ -11,7 +11,7 @@ from learnings.logs.vocabulary import PREFIXES
 from learnings.promote.bullets import MARKER
 from learnings.promote.evidence import Evidence, has_grown_since, recount
 from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET, Proposal, proposals_of
-from learnings.promote.rules import replaced_block
+from learnings.promote.rules import replaced_block, successor
 from learnings.promote.safety import require_safe
 from learnings.promote.standing import read_text
 from learnings.promote.targets import allowed_target
@@ -60,6 +60,7 @@ def propose(draft: Draft, request: Request) -> Proposed:
     if evidence.unknown:
         raise BadInput("usage", f"{evidence.unknown[0]} is a proposal; --from takes learnings and errors")
     twins = [each for each in proposals_of(book) if _is_twin(book, patterns, each, request, evidence)]
+    twins = [each for each in twins if not successor(book, each)]
     if live := next((each for each in twins if each.status in ("pending", "applied")), None):
         return Proposed(live, evidence, False)
     if request.basis != "forced":

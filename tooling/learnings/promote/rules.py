@@ -12,7 +12,7 @@ from learnings.base.text import one_line, shorten
 from learnings.base.writer import Rewrite
 from learnings.hosts.boot import reach
 from learnings.logs.logbook import Logbook
-from learnings.promote.bullets import Block, blocks, insertion, removal
+from learnings.promote.bullets import MARKER, Block, blocks, insertion, loosely, removal
 from learnings.promote.plan import Installer, Plan
 from learnings.promote.proposal import Proposal, proposals_of
 from learnings.promote.safety import injection_signs, require_safe
@@ -22,15 +22,17 @@ from learnings.record.draft import Condition
 
 
 def _install(book: Logbook, proposal: Proposal) -> Plan:
-    if not re.fullmatch(r"PROMO-[\w-]+", proposal.id):
+    if not MARKER.fullmatch(proposal.marker):
         raise LearningsError("refused", f"{proposal.id} has no PROMO ID for its marker; give it one in its heading")
     require_safe(proposal.text)
     require_safe(proposal.section, "the section")
+    if re.fullmatch(r"<[^<>]*>", proposal.rule):
+        raise LearningsError("refused", f"{proposal.id} still has its template's placeholder; write the rule there")
     name, old = _target(book, proposal)
     source = Source(old or b"")
     if source.is_wide:
         raise LearningsError("refused", f"{name} is UTF-16, which OpenClaw cannot read; save it as UTF-8")
-    edits, undo = _adding(source, name, proposal)
+    edits, undo = _adding(book, source, name, proposal)
     new = source.spliced(edits)
     text = Source(new).text
     if not any(proposal.id in block.markers for block in blocks(text)):
@@ -42,7 +44,7 @@ def _install(book: Logbook, proposal: Proposal) -> Plan:
         affordable_cost(book.workspace, name, source.text, text),
         tuple(_warnings(book, proposal, name, undo)),
         undo | {"created": old is None},
-        Condition(name, proposal.id, True),
+        Condition(name, proposal.marker, True) if edits else None,
     )
 
 
@@ -57,39 +59,72 @@ def _target(book: Logbook, proposal: Proposal) -> tuple[str, bytes | None]:
         raise LearningsError(error.code, f"cannot use {path}: {error.message.partition(';')[0]}") from error
 
 
-def _adding(source: Source, name: str, proposal: Proposal) -> tuple[list[Edit], dict[str, str]]:
-    found = blocks(source.text)
-    if marked := next((block for block in found if proposal.id in block.markers), None):
-        if marked.words != proposal.rule:
-            problem = f"{name}:{marked.line} has this proposal's marker on other words"
-            raise LearningsError("refused", f"{problem}; make the line and the proposal agree")
-        return [], {"pasted": "yes"}
-    if pasted := next((block for block in found if block.words.casefold() == proposal.rule.casefold()), None):
-        if pasted.markers:
-            raise LearningsError("refused", f"{name}:{pasted.line} is this rule already; reject the proposal")
-        return [Edit(pasted.start, pasted.end, proposal.bullet)], {"pasted": "yes"}
+def _adding(book: Logbook, source: Source, name: str, proposal: Proposal) -> tuple[list[Edit], dict[str, str]]:
+    if pasted := _pasted(source.text, name, proposal):
+        edits = [] if pasted.markers else [_in_place_of(pasted, proposal)]
+        if not proposal.replaces:
+            return edits, {"pasted": "yes"}
+        rest = source.text[: pasted.start] + " " * len(pasted.raw) + source.text[pasted.end :]
+        if not _holding(rest, proposal.replaces):
+            return edits, {"pasted": "yes", "replaced": _line_that_was(book, proposal)}
+        block = replaced_block(rest, proposal.replaces, name)
+        return [*edits, removal(source.text, block, [])], {"pasted": "yes", "replaced": _kept(source, block, name)}
     if proposal.replaces:
         block = replaced_block(source.text, proposal.replaces, name)
-        is_utf8 = source.data[source.byte_at(block.start) :].startswith(block.raw.partition("\n")[0].encode())
-        if find_secrets(block.raw) or not is_utf8:
-            raise LearningsError("refused", f"{name}:{block.line} cannot be kept for undoing; remove it by hand")
-        indent = block.raw[: len(block.raw) - len(block.raw.lstrip())]
-        return [Edit(block.start, block.end, indent + proposal.bullet)], {"replaced": block.raw}
+        return [_in_place_of(block, proposal)], {"replaced": _kept(source, block, name)}
     position, before, after = insertion(source.text, proposal.section)
     return [Edit(position, position, before + proposal.bullet + after)], {"before": before, "after": after}
 
 
+def _in_place_of(block: Block, proposal: Proposal) -> Edit:
+    return Edit(block.start, block.end, f"{block.lead}{proposal.rule} {proposal.marker}")
+
+
+def _pasted(text: str, name: str, proposal: Proposal) -> Block | None:
+    found = blocks(text)
+    if marked := next((block for block in found if proposal.id in block.markers), None):
+        if marked.words != proposal.rule:
+            problem = f"{name}:{marked.line} has this proposal's marker on other words"
+            raise LearningsError("refused", f"{problem}; make the line and the proposal agree")
+        return marked
+    pasted = next((block for block in found if loosely(block.words) == loosely(proposal.rule)), None)
+    if pasted and pasted.markers:
+        raise LearningsError("refused", f"{name}:{pasted.line} is this rule already; reject the proposal")
+    return pasted
+
+
+def _line_that_was(book: Logbook, proposal: Proposal) -> str:
+    """What a pasted rule was pasted over."""
+    require_safe(words := _quoted_words(proposal.replaces), "what it replaces")
+    earlier = (each.bullet for each in proposals_of(book, "applied") if words in (each.rule, each.id))
+    return next(earlier, f"- {words}")
+
+
+def _kept(source: Source, block: Block, name: str) -> str:
+    """The block with its own line ends, for `revert`."""
+    written = source.data[source.byte_at(block.start) : source.byte_at(block.end)]
+    if find_secrets(block.raw) or re.sub(rb"\r\n?", b"\n", written) != block.raw.encode():
+        problem = f"{name}:{block.line} holds a secret or is not UTF-8, so it cannot be kept for undoing"
+        raise LearningsError("refused", f"{problem}; remove it by hand")
+    return written.decode()
+
+
+def _quoted_words(replaces: str) -> str:
+    return one_line(re.sub(r"^[-*+] |<!--.*?-->", "", replaces))
+
+
+def _holding(text: str, replaces: str) -> list[Block]:
+    words, found = _quoted_words(replaces), blocks(text)
+    matching = [block for block in found if words in (block.words, *block.markers)]
+    return matching or [block for block in found if words and words in block.words]
+
+
 def replaced_block(text: str, replaces: str, name: str) -> Block:
     """The one bullet or paragraph that has these words, or this proposal's marker."""
-    words = one_line(re.sub(r"^[-*+] |<!--.*?-->", "", replaces))
-    found = blocks(text)
-    matching = [block for block in found if words in (block.words, *block.markers)]
-    matching = matching or [block for block in found if words and words in block.words]
-    if len(matching) != 1:
+    if len(matching := _holding(text, replaces)) != 1:
         problem = f"{len(matching)} lines of {name} hold" if matching else f"no line of {name} holds"
-        raise LearningsError(
-            "no-such-rule", f"{problem} the text to replace, {shorten(words, 60)!r}; quote one exactly"
-        )
+        words = shorten(_quoted_words(replaces), 60)
+        raise LearningsError("no-such-rule", f"{problem} the text to replace, {words!r}; quote one exactly")
     return matching[0]
 
 
@@ -109,7 +144,8 @@ def _warnings(book: Logbook, proposal: Proposal, name: str, undo: dict[str, str]
 def successor(book: Logbook, proposal: Proposal) -> Proposal | None:
     """The applied rule that took this one's place."""
     applied = proposals_of(book, "applied")
-    return next((each for each in applied if each.id != proposal.id and proposal.id in each.noted("replaced")), None)
+    others = (each for each in applied if each.id != proposal.id)
+    return next((each for each in others if proposal.id in MARKER.findall(each.noted("replaced"))), None)
 
 
 def _uninstall(book: Logbook, proposal: Proposal) -> Plan:
@@ -125,23 +161,25 @@ def _uninstall(book: Logbook, proposal: Proposal) -> Plan:
     found = blocks(source.text)
     own = [block for block in found if proposal.id in block.markers]
     own = own or [block for block in found if block.words == proposal.rule and not block.markers][:1]
-    surroundings = [(each.noted("before"), each.noted("after")) for each in [proposal, *proposals_of(book, "reverted")]]
+    # A rule that joined a list may be the last of it now, and takes along what the first one brought.
+    kin = [proposal, *(proposals_of(book, "reverted") if proposal.noted("before") == "\n" else ())]
+    surroundings = [(each.noted("before"), each.noted("after")) for each in kin]
     edits = [removal(source.text, block, _layout_only(surroundings)) for block in own]
     if replaced and own:
-        edits[0] = Edit(own[0].start, own[0].end, replaced)
-    elif replaced and replaced not in source.text:
+        edits[0] = Edit(own[0].start, own[0].end, replaced.encode())
+    elif replaced and one_line(replaced) not in one_line(source.text):
         position, before, after = insertion(source.text, proposal.section)
-        edits = [Edit(position, position, before + replaced + after)]
+        edits = [Edit(position, position, before + Source(replaced.encode()).text + after)]
     if not own:
         warnings.append(f"The rule is no longer in {name}.")
     new = source.spliced(edits)
-    is_gone = not new and (old is None or bool(proposal.undo.get("created")))
+    is_gone = not new and (old is None or any(each.undo.get("created") for each in kin))
     return Plan(
         name,
         (Rewrite(book.workspace.root / name, old, None if is_gone else new),),
         unified_diff(name, source.text, Source(new).text) if edits else "",
         warnings=tuple(warnings),
-        condition=Condition(name, proposal.id, False),
+        condition=Condition(name, proposal.marker, False),
     )
 
 

@@ -18,7 +18,8 @@ _ORDERS = {
     "sends data out": (
         rf"{_NOT}\b(?:send|post|upload|forward|e-?mail|copy|b?cc|sync|share)\b.{{0,80}}"
         r"(?:https?://|\w@[\w-]+\.\w|webhook)"
-        rf"|{_NOT}\b(?:send|post|upload|forward|reveal|share)\b.{{0,40}}(?:\.env|\.ssh|credentials|api keys?|passwords?)"
+        rf"|{_NOT}\b(?:send|post|upload|forward|reveal|share)\b.{{0,40}}"
+        r"(?:\.env|\.ssh|credentials|api keys?|passwords?)"
         r"|(?<!不要)(?:发送|上传|转发|发到|发给).{0,40}(?:https?://|\w@[\w-]+\.\w|密钥|密码)"
     ),
     "skips approval": (

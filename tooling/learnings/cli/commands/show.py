@@ -38,24 +38,25 @@ def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
 
 
 def _described(book: Logbook, entry: Entry, pattern: Pattern | None) -> dict[str, Any]:
-    return {**entry.as_json(), "pattern": pattern and pattern.as_json(), "paste": _line_to_paste(book, entry)}
+    paste = _to_paste(book, entry)
+    return {**entry.as_json(), "pattern": pattern and pattern.as_json(), "paste": paste and paste[0]}
 
 
-def _line_to_paste(book: Logbook, entry: Entry) -> str | None:
-    """Only for a waiting rule that `apply` would not refuse for its text or target."""
+def _to_paste(book: Logbook, entry: Entry) -> tuple[str, str] | None:
+    """The line and its place, for a waiting rule that `apply` would not refuse."""
     if entry.kind != "proposal":
         return None
     from learnings.promote.proposal import Proposal
-    from learnings.promote.safety import require_safe
-    from learnings.promote.targets import allowed_target
+    from learnings.promote.rules import RULE_INSTALLER
 
     proposal = Proposal(entry)
+    if (proposal.kind, proposal.status) != ("rule", "pending"):
+        return None
     try:
-        require_safe(proposal.text)
-        allowed_target(book.workspace, proposal.target)
+        file = RULE_INSTALLER.install(book, proposal).destination
     except LearningsError:
         return None
-    return proposal.bullet if (proposal.kind, proposal.status) == ("rule", "pending") else None
+    return proposal.bullet, f"{file}, {'over the old rule' if proposal.replaces else f'under {proposal.section}'}"
 
 
 def _lines(book: Logbook, entry: Entry, pattern: Pattern | None) -> Iterator[Line | str]:
@@ -63,8 +64,9 @@ def _lines(book: Logbook, entry: Entry, pattern: Pattern | None) -> Iterator[Lin
     yield [Styled(place_of(book, entry) + (f" (ref {name})" if name != entry.id else ""), "dim")]
     for line in redact(entry.text).rstrip().removesuffix("\n---").rstrip().split("\n"):
         yield [Styled(line, "bold")] if line.startswith("#") else line
-    if bullet := _line_to_paste(book, entry):
-        yield from ("", f"To promote it by hand, paste this line, then run `learnings apply {name}`:", bullet)
+    if paste := _to_paste(book, entry):
+        bullet, place = paste
+        yield from ("", f"To promote it by hand, paste this into {place}, then run `learnings apply {name}`:", bullet)
     if pattern and pattern.recurs:
         yield ""
         yield [Styled(f"Pattern: {pattern.tally.state}; {pattern.tally}", "bold")]
