@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from learnings.base.secrets import redact
 from learnings.base.text import printable
 from learnings.lint.report import counted
 from learnings.logs.entry import Entry
+from learnings.logs.logbook import Logbook
 from learnings.promote.decide import preview
 from learnings.promote.effect import Effect
 from learnings.promote.plan import Installers
@@ -41,6 +43,13 @@ class Timeline(NamedTuple):
     rule: Mark | None
     first: date
     last: date
+
+
+class Card(NamedTuple):
+    item: Item
+    notes: Sequence[str]
+    diff: str = ""
+    cost: str = ""
 
 
 class _TextOnly(mistune.HTMLRenderer):
@@ -77,28 +86,34 @@ def page(review: Review, installers: Installers) -> str:
         lint=counted(review.findings),
         timeline=_timeline,
         evidence=_evidence,
-        command=lambda item: " ".join(map(quoted, ["learnings", *item.command])),
+        command=partial(_command, review),
         script=Markup(script),
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=Markup(style),
     )
 
 
-def _sections(review: Review, installers: Installers) -> Iterator[tuple[str, list[tuple[Item, str]], int]]:
+def _sections(review: Review, installers: Installers) -> Iterator[tuple[str, list[Card], int]]:
     for section, (heading, _) in SECTIONS.items():
         if items := [item for item in review.items if item.section == section]:
-            shown = [(item, _diff(review, item, installers)) for item in items[:_MOST_OF_A_SECTION]]
+            shown = [_card(review, item, installers) for item in items[:_MOST_OF_A_SECTION]]
             yield heading, shown, len(items) - len(shown)
 
 
-def _diff(review: Review, item: Item, installers: Installers) -> str:
+def _card(review: Review, item: Item, installers: Installers) -> Card:
     if item.section != "proposal":
-        return ""
+        return Card(item, item.notes)
     patterns = next(each.patterns for each in review.workspaces if each.book is item.book)
     try:
-        return preview(item.book, item.command[1], installers, patterns=patterns).plan.diff
+        shown = preview(item.book, item.command[1], installers, patterns=patterns)
     except LearningsError as error:
-        return f"It cannot be applied: {redact(error.message)}"
+        return Card(item, [*item.notes, f"It cannot be applied: {redact(error.message)}"])
+    return Card(item, shown.warnings, shown.plan.diff, str(shown.plan.cost or ""))
+
+
+def _command(review: Review, book: Logbook, words: Sequence[str]) -> str:
+    place = ["-w", str(book.workspace.root)] * (len(review.workspaces) > 1)
+    return " ".join(map(quoted, ["learnings", *words, *place]))
 
 
 def _budget(review: WorkspaceReview) -> dict[str, tuple[int, int]]:
@@ -111,9 +126,9 @@ def _budget(review: WorkspaceReview) -> dict[str, tuple[int, int]]:
 def _timeline(entries: Sequence[Entry], effect: Effect | None = None) -> Timeline | None:
     """From the first sighting to the last, or for a rule to today, so that its silence shows."""
     times = [when for entry in entries for when in entry.times]
-    if len(times) + bool(effect) < 2:
-        return None
     days = Counter(when.day for when in times)
+    if len(days) + bool(effect) < 2:
+        return None
     ends = [*days, *([effect.since.day, date.today()] if effect else [])]
     first, last = min(ends), max(ends)
     after = {when.day for when in times if effect and when.follows(effect.since)}

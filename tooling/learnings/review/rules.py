@@ -9,8 +9,9 @@ from learnings.logs.logbook import Logbook
 from learnings.promote.drift import PROBLEMS, Placed, unapproved
 from learnings.promote.effect import RECURRING, Effect
 from learnings.promote.evidence import recount
-from learnings.promote.proposal import Proposal, proposals_of
+from learnings.promote.proposal import DEFAULT_TARGET, Proposal, proposals_of
 from learnings.promote.safety import injection_signs
+from learnings.recall.counting import settled_on
 from learnings.recall.patterns import Patterns
 from learnings.review.items import Item
 from learnings.review.problems import RULE_HERE
@@ -48,23 +49,35 @@ def proposal_items(book: Logbook, patterns: Patterns) -> Iterator[Item]:
 
 
 def effect_items(book: Logbook, effects: Sequence[Effect]) -> Iterator[Item]:
+    cited = (name for each in proposals_of(book, "pending") for name in each.entry.evidence)
+    waiting = {entry for name in cited for entry in book.named(name)}
     for effect in effects:
+        if waiting.intersection(effect.entries) or _was_put_away(effect):
+            continue
         facts = f"{effect.before} before {effect.since.day}, {effect.after} since"
         if effect.verdict == RECURRING:
             latest = max(effect.entries, key=lambda entry: entry.times[-1].day if entry.times else date.min)
-            replaces = effect.name if effect.placed else effect.rule[:40]
-            command = (
-                "propose",
-                RULE_HERE,
-                "--from",
-                book.name_of(latest),
-                *("--replaces", replaces) * bool(effect.line),
-            )
+            command = ("propose", RULE_HERE, "--from", book.name_of(latest), *_rewording(book, effect))
             yield Item("recurring", book, effect.rule, facts, command, effect.entries, subject=effect.name)
         elif effect.could_go and effect.line:
             facts += f"; about {effect.tokens} tokens in every prompt"
             removal = ("revert" if effect.placed else "show", effect.name)
             yield Item("quiet", book, effect.rule, facts, removal, effect.entries, subject=effect.name)
+
+
+def _rewording(book: Logbook, effect: Effect) -> tuple[str, ...]:
+    """A rule outside the allowed targets cannot be replaced, and its pattern is settled, so a new one needs force."""
+    replaces = ("--replaces", effect.name if effect.placed else effect.rule[:60])
+    if effect.file == DEFAULT_TARGET:
+        return replaces
+    return ("--target", effect.file, *replaces) if effect.file in book.workspace.settings.targets else ("--force",)
+
+
+def _was_put_away(effect: Effect) -> bool:
+    """Marked fixed or snoozed since the rule came, and not seen after that."""
+    settled = settled_on(effect.entries)
+    times = [effect.since, *(when for entry in effect.entries for when in entry.times)]
+    return settled is not None and not any(when.follows(settled) for when in times)
 
 
 def drift_items(book: Logbook, placed: Sequence[Placed]) -> Iterator[Item]:

@@ -23,7 +23,7 @@ def review_lines(review: Review, show_all: bool, columns: int, locate: Locator) 
     shown = review.items if show_all else foremost(review.items)
     for section, numbered in groupby(enumerate(shown, 1), key=lambda pair: pair[1].section):
         yield []
-        yield [Styled(SECTIONS[section][0], "bold")]
+        yield from ([Styled(line, "bold")] for line in wrap(SECTIONS[section][0], columns))
         for number, item in numbered:
             yield from item_lines(review, item, f"{number:>2}. ", columns)
             yield from _command(item.command, locate(item.book), columns)
