@@ -9,13 +9,15 @@ from learnings.recall.tokens import stop_terms, terms
 
 # What changes from one occurrence to the next. Other numbers may name the thing: a port, a host, a version.
 _INCIDENTAL = (
-    r"(?i)20\d\d-\d\d-\d\d(?:[T ]\d\d:[\d:.+Z-]+)?|\b\d\d?:\d\d(?::\d\d)?\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b"
-    r"|(?:\bafter |(?<![\w.]))\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds?|mins?|minutes?|hours?|times|attempts|retries)\b"
+    r"(?i)20\d\d-\d\d-\d\d(?:[T ]\d\d:[\d:.+Z-]+)?|\bat \d\d?:\d\d(?::\d\d)?\b|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b"
+    r"|(?:\bafter |(?<![\w.]))\d+(?:\.\d+)? ?(?:ms|s|secs|seconds|mins|minutes|hours|times|attempts|retries)\b"
+    r"|\bafter \d+ ?(?:sec|second|min|minute|hour)\b"
     r"|\d+(?:\.\d+)? ?(?:%|秒|分钟|小时|次)|再次|再度|仍然|依然|还是|今天|昨天|又|了"
 )
 _FILLERS = "again still today yesterday tonight yet another once more always keep keeps kept"
 _TURNING = "no not never without cannot t before after up down over under on off"  # small words that reverse a meaning
 _NEGATIONS = ("no", "not", "never", "without", "cannot", "t")
+_OPPOSITES = ({"in", "out"}, {"to", "from"}, {"above", "below"}, {"for", "against"}, {"his", "her"})
 
 
 @cache
@@ -37,7 +39,7 @@ def wordings(entry: Entry) -> list[str]:
 
 
 def has_summary(entry: Entry, summary: str) -> bool:
-    return summary_key(summary) == summary_key(entry.summary or "")
+    return summary_key(summary.replace("\\#", "#")) == summary_key((entry.summary or "").replace("\\#", "#"))
 
 
 def is_same_problem(summary: str, entry: Entry) -> bool:
@@ -45,17 +47,26 @@ def is_same_problem(summary: str, entry: Entry) -> bool:
     new = gist(summary)
     for wording in wordings(entry):
         old = gist(wording)
-        if len(set(new)) < 2 or replaces_a_thing(new, old) or ("not" in new) != ("not" in old):
+        if len(set(new)) < 2 or replaces_a_thing(new, old) or _contradicts(summary, wording):
             continue
         if set(new) == set(old):
             return True
         only_old, only_new = set(old) - set(new), set(new) - set(old)
-        if any(char.isdigit() for term in only_old | only_new for char in term):
-            continue
         is_covered = not only_new or (not only_old and only_new <= set(terms(entry.wording)))
         if is_covered and len(set(new) & set(old)) >= max(4, 0.75 * len({*new, *old})):
             return True
     return False
+
+
+def _contradicts(new: str, old: str) -> bool:
+    """Small things that make another problem: a negation, a number, a direction."""
+
+    def marks(text: str) -> list[str]:
+        found = [term for term in gist(text) if term == "not" or any(map(str.isdigit, term))]
+        return sorted(found + re.findall("[不未没无非]", text))
+
+    a, b = (set(re.findall("[a-z]+", text.lower())) for text in (new, old))
+    return marks(new) != marks(old) or any(pair & (a - b) and pair & (b - a) for pair in _OPPOSITES)
 
 
 def replaces_a_thing(new: list[str], old: list[str]) -> bool:
@@ -70,5 +81,5 @@ def replaces_a_thing(new: list[str], old: list[str]) -> bool:
     if not (a and b):
         return False
     if sorted(a) == sorted(b):  # "from staging to production", and the other way round
-        return len(a) <= 5 and a[0] == b[-1] and a[-1] == b[0] and a[1:-1] == b[1:-1]
+        return a[1:-1] == b[1:-1]
     return sum(x == y for x, y in zip(a, b, strict=False)) + start + end >= max(len(new), len(old)) / 2
