@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from learnings.base.source import Source
+
 
 def git(folder: Path, *words: str) -> str | None:
     """The output, or None if git failed."""
@@ -14,7 +16,7 @@ def git(folder: Path, *words: str) -> str | None:
         done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=30)
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return done.stdout.decode("utf-8", "replace") if done.returncode == 0 else None
+    return Source(done.stdout).text if done.returncode == 0 else None
 
 
 def git_folder(start: Path) -> Path | None:
@@ -32,13 +34,21 @@ def is_detached(start: Path) -> bool:
     return folder is not None and not _text(folder / "HEAD").startswith("ref:")
 
 
-def was_reset_since(root: Path, name: str, moment: float) -> bool:
-    """Whether a checkout, stash or restore, rather than an editor, gave a file its present contents."""
-    folder = git_folder(root)
-    if not folder or git(root, "status", "--porcelain", "--ignored", "--", name) != "":
+def reflog_size(root: Path) -> int:
+    """Marks a moment in the moves of HEAD more finely than their times do."""
+    path = (folder := git_folder(root)) and folder / "logs/HEAD"
+    return os.path.getsize(path) if path and os.path.isfile(path) else 0
+
+
+def was_reset_since(root: Path, name: str, mark: int) -> bool:
+    """Whether a checkout, stash or restore, rather than an editor, changed a file after `reflog_size` gave `mark`."""
+    if not (folder := git_folder(root)):
         return False
-    last_move = _text(folder / "logs/HEAD").rstrip().rpartition("\n")[2].partition("\t")[2]
-    return not (last_move.startswith("commit") and os.path.getmtime(folder / "logs/HEAD") >= moment - 0.01)
+    moves = (folder / "logs/HEAD").read_bytes()[mark:] if reflog_size(root) else b""
+    if b"\tcheckout:" in moves or b"\treset:" in moves:
+        return True
+    # `git restore` moves nothing, but leaves the file as it was committed.
+    return b"\tcommit" not in moves and git(root, "status", "--porcelain", "--ignored", "--", name) == ""
 
 
 def _text(path: Path) -> str:

@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -61,6 +61,15 @@ def make_folder(folder: Path) -> None:
         make_folder(folder.parent)
         folder.mkdir(exist_ok=True)
         _take_owner(folder, folder.parent.stat())
+
+
+def remove_spares(folders: Iterable[Path]) -> None:
+    """A command that was killed leaves its spare copies behind."""
+    for folder in folders:
+        with suppress(OSError):
+            for name in os.listdir(folder):
+                if name.endswith(SPARE_SUFFIX):
+                    os.unlink(folder / name)
 
 
 def _spare(path: Path) -> Path:
@@ -124,7 +133,9 @@ def _put_in_place(rewrite: Rewrite, swappable: bool) -> None:
 def _swap(path: Path, old: bytes) -> None:
     with path.open("rb", buffering=0) as replaced:
         before = os.fstat(replaced.fileno())
-        if replaced.read() != old or not os.path.samestat(before, path.stat()):
+        is_same = replaced.read() == old
+        os.listdir(path.parent)  # waits for an editor's rename that is under way, which `stat` would not see
+        if not (is_same and os.path.samestat(before, path.stat())):
             raise ChangedMeanwhile(path)
         os.replace(_spare(path), path)
         after = os.fstat(replaced.fileno())
@@ -140,19 +151,21 @@ def _swap(path: Path, old: bytes) -> None:
 
 
 def _overwrite(path: Path, old: bytes, new: bytes) -> None:
-    """Grow the file first: if the disk is full, cutting it back restores it."""
-    with path.open("r+b") as file:
+    """Blank lines make up the difference in length, so the file is readable after each step."""
+    _spare(path).unlink()  # frees the space that it proved was there
+    with path.open("r+b", buffering=0) as file:
         try:
-            os.lseek(file.fileno(), len(old), os.SEEK_SET)
-            extension = memoryview(new)[len(old) :]
-            while extension:
-                extension = extension[os.write(file.fileno(), extension) :]
+            file.seek(len(old))
+            _write_all(file.fileno(), b"\n" * (len(new) - len(old)))
         except OSError:
             os.ftruncate(file.fileno(), len(old))
             raise
-        if not new.startswith(old):
-            os.lseek(file.fileno(), 0, os.SEEK_SET)
-            file.write(new)
-            file.truncate()
-            file.flush()
+        file.seek(0)
+        _write_all(file.fileno(), new.ljust(len(old), b"\n"))
+        os.ftruncate(file.fileno(), len(new))
         os.fsync(file.fileno())
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]

@@ -1,5 +1,6 @@
 """Gather what `log` is told, from arguments, a file or standard input."""
 
+import re
 import sys
 from datetime import date, timedelta
 from pathlib import Path
@@ -11,6 +12,7 @@ from learnings.cli.asking import read_date
 from learnings.logs.dates import now
 from learnings.logs.vocabulary import PRIORITIES, read_priority
 from learnings.record.compose import Report
+from learnings.record.escaping import cleaned
 
 _MOST_BYTES = 1_000_000
 
@@ -37,7 +39,8 @@ def read_report(kind: str, texts: dict[str, str], from_file: str | None, day: st
     when = read_date("--date", day) if day else now()
     if when.day > date.today() + timedelta(days=1):
         raise BadInput("usage", f"--date {when.day} is in the future; give the day on which it happened")
-    return Report(kind=kind, when=when, untrusted=untrusted or texts["source"].strip().lower() == "untrusted", **texts)
+    untrusted = untrusted or bool(re.search(r"(?i)\buntrusted\b", cleaned(texts["source"])))
+    return Report(kind=kind, when=when, untrusted=untrusted, **texts)
 
 
 def _read(name: str) -> str:

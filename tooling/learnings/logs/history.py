@@ -1,6 +1,7 @@
 """What this user's commands remember about a workspace, outside it. Every command works without it."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -47,6 +48,12 @@ def open_history(book: Logbook) -> Iterator[History]:
         yield History(db)
         with suppress(sqlite3.Error):
             db.commit()
+
+
+def is_kept(book: Logbook) -> bool:
+    if db := _on_disk(book):
+        db.close()
+    return db is not None
 
 
 def _on_disk(book: Logbook) -> sqlite3.Connection | None:
@@ -110,11 +117,13 @@ def _adopt_moved(book: Logbook, path: Path) -> None:
     """Take over the history of a workspace that is no longer in its place and held mostly these entries."""
     for note in state_root().glob("*/workspace"):
         with suppress(OSError, sqlite3.Error):
-            if os.path.exists(note.read_bytes()) or not (old := note.with_name(FILE_NAME)).exists():
+            place, old = note.read_bytes(), note.with_name(FILE_NAME)
+            if (os.path.exists(place) and os.path.realpath(place) == place) or not old.exists():
                 continue
             with closing(sqlite3.connect(old)) as db:
                 known = {digest(text.strip()) for (text,) in db.execute("SELECT text FROM entries WHERE NOT gone")}
             present = {digest(redact(entry.text).strip()) for entry in book.everything}
             if 2 * len(known & present) >= min(len(known), len(present)) > 0:
                 os.replace(old, path)
+                shutil.rmtree(note.parent)  # its index holds text that `recover --forget` would miss
                 return

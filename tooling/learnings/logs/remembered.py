@@ -4,11 +4,11 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import replace
+from datetime import time
 
 from learnings.base.files import digest
 from learnings.base.git import git, git_folder, is_detached
-from learnings.base.secrets import find_secrets, redact
+from learnings.base.secrets import redact
 from learnings.logs.dates import parse_when
 from learnings.logs.entry import Entry
 from learnings.logs.history import History
@@ -29,10 +29,13 @@ def remember(history: History, book: Logbook) -> None:
     if not changed and visiting == was_visiting:
         return
     arrived: list[tuple[str, Entry]] = []
+    edited: set[int] = set()
     for name in changed:
-        arrived += _compare(history, book, name)
+        new, replaced = _compare(history, book, name)
+        arrived += new
+        edited.update(replaced)
     gone = _gone(history)
-    stale = _successors(gone, [entry for _, entry in arrived])
+    stale = _successors(gone, [entry for _, entry in arrived], edited)
     stale += [row for row, entry in gone.items() if row not in stale and _is_still_there(entry, book)]
     db.executemany("DELETE FROM entries WHERE row = ?", [(row,) for row in stale])
     if was_visiting and not visiting:  # what only an old commit held was never lost
@@ -45,8 +48,11 @@ def remember(history: History, book: Logbook) -> None:
     history.set_fact("detached", str(visiting))
 
 
-def _compare(history: History, book: Logbook, name: str) -> list[tuple[str, Entry]]:
-    """Mark the file's rows that are no longer in it, and return its new entries with their hashes."""
+def _compare(history: History, book: Logbook, name: str) -> tuple[list[tuple[str, Entry]], list[int]]:
+    """Mark the file's rows that are no longer in it, and return its new entries with their hashes.
+
+    The marked rows are returned too if other entries stayed: the file was then edited, not overwritten.
+    """
     rows = defaultdict(list)
     for row, key in history.db.execute("SELECT row, hash FROM entries WHERE gone = 0 AND file = ?", [name]):
         rows[key].append(row)
@@ -56,13 +62,13 @@ def _compare(history: History, book: Logbook, name: str) -> list[tuple[str, Entr
             rows[key].pop()
         else:
             arrived.append((key, entry))
-    history.db.executemany("UPDATE entries SET gone = 1 WHERE row = ?", [(r,) for left in rows.values() for r in left])
+    left = [row for some in rows.values() for row in some]
+    history.db.executemany("UPDATE entries SET gone = 1 WHERE row = ?", [(row,) for row in left])
     history.db.execute("DELETE FROM files WHERE name = ?", [name])
     if log:
         history.db.execute("INSERT INTO files VALUES (?, ?)", [name, book.digests[name]])
-    if find_secrets("\n".join(entry.text for _, entry in arrived)):
-        return [(key, replace(entry, text=redact(entry.text))) for key, entry in arrived]
-    return arrived
+        arrived = list(zip([key for key, _ in arrived], log.redacted([entry for _, entry in arrived]), strict=True))
+    return arrived, left if log and len(log.entries) > len(arrived) else []
 
 
 def _gone(history: History) -> Remembered:
@@ -70,13 +76,13 @@ def _gone(history: History) -> Remembered:
     return {row: Entry(file, 1, text, group_date=parse_when(day or "")) for row, file, day, text in rows}
 
 
-def _successors(gone: Remembered, arrived: list[Entry]) -> list[int]:
+def _successors(gone: Remembered, arrived: list[Entry], edited: set[int]) -> list[int]:
     """The rows that live on, edited or moved, as one of the new entries. A reused ID alone is not enough."""
     left, new = dict(gone), list(arrived)
     keys: list[Callable[[Entry], Hashable]] = [
         lambda entry: entry.text.strip(),
         lambda entry: (entry.id, entry.summary),
-        lambda entry: entry.id and entry.logged and entry.logged.time and (entry.id, entry.logged),
+        lambda entry: entry.id and _is_timed(entry) and (entry.id, entry.logged),
         lambda entry: (entry.logged, entry.summary),
     ]
     for key in keys:
@@ -91,16 +97,27 @@ def _successors(gone: Remembered, arrived: list[Entry]) -> list[int]:
                 unmatched.append(entry)
         new = unmatched
     for entry in new if len(new) * len(left) <= _MOST_COMPARISONS else ():
-        if (row := next((row for row, old in left.items() if _is_rewording(old, entry)), 0)) > 0:
+        if row := next((row for row, old in left.items() if _is_rewording(old, entry, row in edited)), 0):
             del left[row]
     return [row for row in gone if row not in left]
 
 
-def _is_rewording(old: Entry, new: Entry) -> bool:
+def _is_timed(entry: Entry) -> bool:
+    """Midnight is what an agent writes when it does not know the time."""
+    return bool(entry.logged and entry.logged.time and entry.logged.time.time() != time.min)
+
+
+def _is_rewording(old: Entry, new: Entry, in_edited_file: bool) -> bool:
+    if in_edited_file and (old.file, old.id) == (new.file, new.id):
+        return bool(old.id) or old.logged == new.logged or _shares_words(old, new)
     if old.logged != new.logged and not (old.id and old.id == new.id):
         return False
     if old.id and new.id and old.id != new.id and not (old.logged and old.logged.time):
         return False
+    return _shares_words(old, new)
+
+
+def _shares_words(old: Entry, new: Entry) -> bool:
     a, b = (set(re.findall(r"[a-z0-9]+|[^\W_]", entry.wording.lower())) for entry in (old, new))
     return len(a & b) >= 0.6 * min(len(a), len(b)) > 0
 
@@ -134,19 +151,10 @@ def vanished(history: History, book: Logbook) -> Remembered:
 
 
 def _added_lines(book: Logbook, revisions: list[str], names: list[str]) -> set[str]:
-    options = [
-        "-p",
-        "-m",
-        "-U0",
-        "--text",
-        "--format=",
-        "--full-history",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-color",
-    ]
-    patches = git(book.workspace.root, "log", *options, *revisions, "--", *names) or ""
-    return {line[1:].strip(" \t\r\ufeff") for line in redact(patches).split("\n") if line.startswith("+")}
+    shape = ["-p", "-m", "-U0", "--text", "--root", "--format=", "--full-history"]
+    plain = ["--no-ext-diff", "--no-textconv", "--no-color"]
+    patches = git(book.workspace.root, "log", *shape, *plain, *revisions, "--", *names) or ""
+    return {line[1:].strip() for line in redact(patches).split("\n") if line.startswith("+")}
 
 
 def forget(history: History, rows: list[int]) -> None:

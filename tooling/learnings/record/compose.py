@@ -4,10 +4,14 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from learnings.base.text import one_line
 from learnings.logs.dates import When
+from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.sightings import UNTRUSTED, Sighting
-from learnings.record.escaping import as_fenced, as_note, as_paragraphs, as_task, as_value, cleaned_line
+from learnings.logs.vocabulary import BOOKKEEPING
+from learnings.recall.sameness import has_summary
+from learnings.record.escaping import as_fenced, as_note, as_paragraphs, as_task, as_value, cleaned, cleaned_line
 
 _SUFFIX_CHARACTERS = "23456789ABCDEFGHJKMNPQRSTUVWYZ"  # none that can be misread, and no X: XXX is a placeholder
 _SECTIONS = {
@@ -69,14 +73,16 @@ def entry_text(identifier: str, report: Report, see_also: str = "") -> str:
     return "\n\n".join([*blocks, "---\n"])
 
 
-def sighting_of(report: Report, known: str) -> Sighting:
-    """Its note keeps whatever the report says that the entry's text, `known`, does not."""
-    known = cleaned_line(known).replace("\\", "")
-    told = {"": report.summary, "error: ": report.error, "details: ": report.details, "fix: ": report.suggestion}
-    parts = [
-        label + text
-        for label, value in told.items()
-        if (text := cleaned_line(value)) and text.replace("\\", "") not in known
-    ]
+def _unescaped(text: str) -> str:
+    return one_line(text.replace("\\", ""))
+
+
+def sighting_of(report: Report, entry: Entry) -> Sighting:
+    """Its note keeps whatever the report says that the entry, apart from its bookkeeping, does not."""
+    kept = {entry.text[field.line_start : field.line_end] for field in entry.fields if field.key in BOOKKEEPING}
+    known = _unescaped("\n".join(line for line in entry.text.split("\n") if line not in kept))
+    told = {"error: ": report.error, "details: ": report.details, "fix: ": report.suggestion}
+    parts = [] if has_summary(entry, cleaned_line(report.summary)) else [cleaned_line(report.summary)]
+    parts += [label + cleaned_line(text) for label, text in told.items() if _unescaped(cleaned(text)) not in known]
     note = as_note(" — ".join(parts))
     return Sighting(report.when, as_task(report.task), f"{UNTRUSTED} {note}".strip() if report.untrusted else note)

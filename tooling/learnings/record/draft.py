@@ -45,10 +45,12 @@ class Draft:
                 edits[entry.file] += edits_of(entry, step)
         self.edit(edits)
         for step in steps:
-            if isinstance(step, Add):
-                self._add(step)
-            elif isinstance(step, Move):
+            if isinstance(step, Move):
                 self._move(step)
+        adds = [step for step in steps if isinstance(step, Add)]
+        adds = [step for step in adds if not (self.book.mentions(step.id) and self.book.named(step.id))]
+        for file in dict.fromkeys(step.file for step in adds):
+            self._add(file, [step.text for step in adds if step.file == file])
         if self.book is not before:
             self.batches.append(list(steps))
         return self.book is not before
@@ -91,13 +93,11 @@ class Draft:
             block = Source(block).text
         self.put(name, source.spliced([Edit(end, end, gap), Edit(end, end, block)]))
 
-    def _add(self, step: Add) -> None:
-        if self.book.mentions(step.id) and self.book.named(step.id):
-            return
-        self.append(step.file, step.text)
-        added = self.log(step.file).entries[-1:]
-        if not added or added[0].text.strip() != step.text.strip():
-            path = self.book.workspace.root / step.file
+    def _add(self, file: str, texts: list[str]) -> None:
+        self.append(file, "\n".join(texts))
+        added = self.log(file).entries[-len(texts) :]
+        if [entry.text.strip() for entry in added] != [text.strip() for text in texts]:
+            path = self.book.workspace.root / file
             raise LearningsError("damaged", f"a new entry would not be readable in {path}; see `learnings lint`")
 
     def _move(self, step: Move) -> None:

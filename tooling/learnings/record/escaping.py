@@ -9,13 +9,16 @@ from learnings.base.text import one_line, without_escapes
 from learnings.logs.fields import read_fields
 from learnings.logs.vocabulary import BOOKKEEPING
 
-_STRUCTURE = r"(?m)^([ \t]*(?:[-*+] |\d+\. )?)(?=#{1,6}(?:[\s\[]|$)|```|~~~|[-=_*]{3,}[ \t]*$|[<>|]{7})"
+_STRUCTURE = r"(?m)^([ \t]*(?:[-*+] |\d+\. )?)(?=#{1,6}(?:[\s\[]|$)|```|~~~|(?:[-=]+|[-=_*]{3,})[ \t]*$|[<>|]{7})"
 _STRUCTURE_IN_FENCE = r"(?m)^([ \t]*(?:[-*+] |\d+\. )?)(?=#{1,6}\s*\[|#{1,6}\s+\W*[A-Z]+-\d|```|~~~|[<>|=]{7}(?: |$))"
 _MANGLED = (
     (r"[\x07\x08\x0b\x0c\x00]", "a control character, as PowerShell makes of a backtick"),
     (r"\ufffd|\?{4}|[ÃÂâ][\x80-\xbf€™œ]|锟斤拷", "characters that were lost or re-encoded"),
     (r"(?:/bin/|(?<![\w-])-?)(?:ba|z|da)?sh\.\d\d", "a shell's name where `$0` stood"),
-    (r"[a-z]  [a-z]|[a-z] [.,]\d\d\b|[a-z] \.$| (?:''|\"\")(?: |$)", "a gap where `$name` or backticks stood"),
+    (
+        r"[a-z]  [a-z]|[a-z] [.,]\d\d\b|[a-z] 00+(?![\w:])|[a-z] \.$| (?:''|\"\")(?: |$)",
+        "a gap where `$name` or backticks stood",
+    ),
 )
 
 
@@ -54,7 +57,8 @@ def as_fenced(text: str) -> str:
 def as_value(text: str) -> str:
     """For the rest of a heading or of a field's line, where `| Name: value` would start another field."""
     line = _without_marks(cleaned_line(text))
-    return re.sub(r"([|｜·][^|｜·:：]{1,40})([:：])", r"\1\\\2", line) if _has_bookkeeping(f"x: {line}") else line
+    has_more = len(list(read_fields(f"\nx: {line}"))) > 1
+    return re.sub(r"([|｜·][^|｜·:：]{1,40})([:：])", r"\1\\\2", line) if has_more else line
 
 
 def as_note(text: str) -> str:

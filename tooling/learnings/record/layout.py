@@ -7,7 +7,7 @@ from learnings.logs.entry import Entry
 from learnings.logs.fences import quoted_ranges
 from learnings.logs.fields import Field
 
-_HEAD_FIELDS = ("Status", "Decided", "Hash", "Reason", "Basis")
+_HEAD_FIELDS = ("Status", "Decided", "Hash", "Reason", "Basis", "Promoted", "Counted", "Elsewhere", "Undo")
 
 
 def replacing(entry: Entry, field: Field, value: str) -> Edit:
@@ -23,7 +23,7 @@ def adding(entry: Entry, fields: list[tuple[str, str]], resolution: list[tuple[s
     """Edits that add fields, given by label and value, and lines of a Resolution section."""
     end, is_headed = _body_end(entry), entry.first_line.lstrip().startswith("#")
     if not entry.id or end is None:
-        lines = fields + [("Resolved", " | ".join(value for _, value in resolution))] * bool(resolution)
+        lines = fields + [("Resolved", ", ".join(value for _, value in resolution))] * bool(resolution)
         position = len(entry.first_line) if end is None else end
         text = "".join(f"\n{'' if is_headed else '  '}- {label}: {value}" for label, value in lines)
         return [Edit(entry.start + position, entry.start + position, text)] if lines else []

@@ -5,9 +5,11 @@ import time
 from typing import NamedTuple
 
 from learnings.base.errors import BadInput
+from learnings.base.secrets import redact
+from learnings.logs.dates import parse_when
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
-from learnings.logs.sightings import Sighting, task_key
+from learnings.logs.sightings import UNTRUSTED, Sighting, task_key
 from learnings.logs.vocabulary import PREFIXES, PRIORITIES, plain_name
 from learnings.recall.nearby import Near, nearest
 from learnings.recall.sameness import gist, has_summary, is_same_problem, replaces_a_thing
@@ -38,10 +40,8 @@ def log(draft: Draft, report: Report, same_as: str | None = None, is_new: bool =
     near = nearest(book, summary, cleaned(report.error), report.key)
     if same_as:
         return _same_as(draft, report, book.find(same_as), near)
-    if retried := next((each for each in near if _repeats(book, report, each.entry, RETRY_SECONDS)), None):
-        is_first = len(retried.entry.seen) == 1 and has_summary(retried.entry, summary)
-        others = [each for each in near if each is not retried or not is_first]
-        return Logged(book.at(retried.entry.place), "created" if is_first else "bumped", others[:3], is_retry=True)
+    if retry := _retried(book, report, near):
+        return retry
     usable = [each for each in near if report.untrusted or not each.entry.is_untrusted]
     sure = [] if is_new else _sure_matches(summary, report.key, usable)
     if same_kind := [each for each in sure if each.entry.kind == report.kind]:
@@ -84,28 +84,41 @@ def _is_other_side(summary: str, kind: str, best: Near) -> bool:
     return not replaces_a_thing(gist(summary), gist(best.entry.summary or ""))
 
 
+def _retried(book: Logbook, report: Report, near: list[Near]) -> Logged | None:
+    for each in near:
+        if each.entry.kind == report.kind and _repeats(book, report, each.entry, RETRY_SECONDS):
+            is_first = len(each.entry.seen) == 1 and has_summary(each.entry, cleaned_line(report.summary))
+            others = [other for other in near if other is not each or not is_first]
+            return Logged(book.at(each.entry.place), "created" if is_first else "bumped", others[:3], is_retry=True)
+    return None
+
+
 def _repeats(book: Logbook, report: Report, entry: Entry, seconds: float) -> Sighting | None:
     """The entry's sighting of this very report, if it was made just now."""
-    if entry.kind != report.kind:
-        return None
-    note = sighting_of(report, entry.text if not entry.seen else _without_sightings(entry)).note
+    is_live = report.when.time and abs(time.time() - report.when.instant.timestamp()) < 120
+    task = task_key(as_task(report.task))
     for seen in reversed(entry.seen):
-        is_plain = not seen.note and has_summary(entry, cleaned_line(report.summary))
-        is_same_text = seen.note == note if seen.note else is_plain and entry.is_untrusted == report.untrusted
-        if seen.task_key != task_key(as_task(report.task)) or not is_same_text:
+        if seen.task_key != task:
             continue
-        if is_plain and note.removeprefix("[untrusted]") and seconds == RETRY_SECONDS:
-            continue  # it brings another error or more details
-        if seen.when.time and report.when.time and abs(time.time() - report.when.instant.timestamp()) < 120:
-            if abs((report.when.instant - seen.when.instant).total_seconds()) <= seconds:
-                return seen
-        elif seen.when == report.when and time.time() - os.path.getmtime(book.workspace.root / entry.file) <= seconds:
+        if is_live and seen.when.time:
+            is_recent = abs((report.when.instant - seen.when.instant).total_seconds()) <= seconds
+        else:
+            is_recent = seen.when == report.when and _age(book, entry) <= seconds
+        if not is_recent:
+            continue
+        if not seen.note and entry.is_untrusted != report.untrusted:
+            continue
+        note = sighting_of(report, entry).note.rstrip("| ").replace("｜", "|")  # as it is read back
+        if seen.note == note or (not seen.note and note == UNTRUSTED):
+            return seen
+        # Whoever repeats a call with --same-as may reword its details.
+        if not seen.note and seconds > RETRY_SECONDS and has_summary(entry, cleaned_line(report.summary)):
             return seen
     return None
 
 
-def _without_sightings(entry: Entry) -> str:
-    return "\n".join(passage.text for passage in entry.passages)
+def _age(book: Logbook, entry: Entry) -> float:
+    return time.time() - os.path.getmtime(book.workspace.root / entry.file)
 
 
 def _kept(book: Logbook, entry: Entry) -> Entry:
@@ -130,40 +143,61 @@ def _same_as(draft: Draft, report: Report, entry: Entry, near: list[Near]) -> Lo
     if entry.kind == "proposal":
         raise BadInput("usage", f"{entry.id} is a proposal; --same-as takes a learning, an error or a feature request")
     if entry.is_untrusted and not report.untrusted:  # a sighting there would never count
-        return _create(draft, report, near, Near(entry, book.name_of(entry), 1.0))
-    if _repeats(book, report, entry, RETRY_SECONDS):
-        return Logged(entry, "bumped", near[:3], is_retry=True)
+        return _retried(book, report, near) or _create(draft, report, near, Near(entry, book.name_of(entry), 1.0))
     for each in near:
+        if each.entry.kind != report.kind or each.entry.place == entry.place or len(each.entry.seen) != 1:
+            continue
         seen = _repeats(book, report, each.entry, JUST_CREATED_SECONDS)
-        is_fresh = seen and len(each.entry.seen) == 1 and each.entry.logged == seen.when
-        if seen and is_fresh and each.entry.place != entry.place and not each.entry.links("duplicate_of"):
-            # The same stamp makes it one incident with the sighting in the folded entry.
-            folding = amend(book, book.at(each.entry.place), lines=[("Duplicate-Of", book.name_of(entry))])
-            logged = _bump(
-                draft, report._replace(when=seen.when), entry, [other for other in near if other is not each]
-            )
-            step = amend(draft.book, logged.entry)
-            draft.do(folding)
-            return logged._replace(entry=subject(draft.book, step) or logged.entry, folded=each.name)
+        if not seen or each.entry.logged != seen.when:
+            continue
+        fresh, others = book.at(each.entry.place), [other for other in near if other is not each]
+        if not fresh.links("duplicate_of"):
+            return _fold_in(draft, report._replace(when=seen.when), entry, fresh, others)._replace(folded=each.name)
+        if entry in book.linked(fresh, "duplicate_of") and _age(book, fresh) <= RETRY_SECONDS:
+            return Logged(entry, "bumped", others[:3], is_retry=True)
     return _bump(draft, report, entry, near)
 
 
+def _fold_in(draft: Draft, report: Report, entry: Entry, fresh: Entry, near: list[Near]) -> Logged:
+    """The same stamp in both entries makes one incident. A bare day would count twice, so it stays in `fresh` alone."""
+    finder = amend(draft.book, entry)
+    draft.do(amend(draft.book, fresh, lines=[("Duplicate-Of", draft.book.name_of(entry))]))
+    entry = subject(draft.book, finder) or entry
+    return _sight(draft, report, entry, near, [sighting_of(report, entry)] if report.when.time else [])
+
+
 def _bump(draft: Draft, report: Report, entry: Entry, near: list[Near]) -> Logged:
-    lines = [("Seen", str(sighting_of(report, _without_sightings(entry))))]
-    values: dict[str, str | None] = {}
-    if not report.untrusted:
-        # Logged counts only while no sighting falls on its day.
-        if entry.logged and entry.logged.day == report.when.day and Sighting(entry.logged) in entry.sightings[:1]:
-            lines[:0] = [("Seen", str(entry.logged))] * (Sighting(entry.logged) not in entry.seen)
-        resolved = entry.when("resolved")
-        if entry.status == "resolved" and not (resolved and resolved.day > report.when.day):
-            values["Status"] = "pending"
-        if report.priority and entry.priority and PRIORITIES.index(report.priority) > PRIORITIES.index(entry.priority):
-            values["Priority"] = report.priority
-        if as_value(report.key) and not entry.field("pattern_key"):
-            values["Pattern-Key"] = as_value(report.key)
+    if _repeats(draft.book, report, entry, RETRY_SECONDS):
+        return Logged(entry, "bumped", near[:3], is_retry=True)
+    return _sight(draft, report, entry, near, [sighting_of(report, entry)])
+
+
+def _sight(draft: Draft, report: Report, entry: Entry, near: list[Near], sightings: list[Sighting]) -> Logged:
+    # Logged counts only while no sighting falls on its day.
+    implied = [each for each in entry.sightings[:1] if each not in entry.seen and each.when.day == report.when.day]
+    lines = [("Seen", str(each)) for each in implied * (not report.untrusted) + sightings]
+    values = {} if report.untrusted else _news(report, entry)
     step = amend(draft.book, entry, values, lines)
-    if entry.is_archived and not report.untrusted:
-        draft.do(Move(entry.file, draft.book.workspace.log_name(entry.kind, beside=entry.file), [entry.ref]))
     draft.do(step)
-    return Logged(subject(draft.book, step) or entry, "bumped", near[:3], reopened="Status" in values)
+    entry = subject(draft.book, step) or entry
+    if entry.is_archived and not report.untrusted:
+        file = draft.book.workspace.log_name(entry.kind, beside=entry.file)
+        # The Add does nothing now. It restores the entry if an editor's stale copy of the log drops it.
+        draft.do(Move(entry.file, file, [entry.ref]), *[Add(file, entry.id, redact(entry.text))] if entry.id else [])
+        entry = subject(draft.book, step._replace(file=file)) or entry
+    return Logged(entry, "bumped", near[:3], reopened="Status" in values)
+
+
+def _news(report: Report, entry: Entry) -> dict[str, str | None]:
+    """The fields that a trusted sighting changes."""
+    values: dict[str, str | None] = {}
+    resolved = filter(None, map(parse_when, entry.values("resolved")))
+    if entry.status == "resolved" and all(when.day <= report.when.day for when in resolved):
+        values["Status"] = "pending"
+    if report.when.time and entry.when("settled") == report.when:
+        values["Settled"] = None  # within one second, the stamps cannot show which came later
+    if report.priority and entry.priority and PRIORITIES.index(report.priority) > PRIORITIES.index(entry.priority):
+        values["Priority"] = report.priority
+    if as_value(report.key) and not entry.field("pattern_key"):
+        values["Pattern-Key"] = as_value(report.key)
+    return values

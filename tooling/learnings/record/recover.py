@@ -1,9 +1,11 @@
 """`recover`: put vanished entries back, or accept that they are gone."""
 
+import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from learnings.base.errors import BadInput
+from learnings.base.errors import BadInput, LearningsError
 from learnings.base.state import state_folder
 from learnings.logs.history import forgiving, open_history
 from learnings.logs.logbook import Logbook
@@ -37,11 +39,21 @@ def recover(draft: Draft, names: Sequence[str] = ()) -> Remembered:
     return gone
 
 
-def forget_vanished(book: Logbook, rows: list[int]) -> None:
+@contextmanager
+def _erasing() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        message = f"cannot erase the remembered text ({error}); check the disk, then run the command again"
+        raise LearningsError("write-failed", message) from error
+
+
+def forget_vanished(book: Logbook, gone: Remembered) -> None:
     """The journal and the index hold entries' text too."""
-    with open_history(book) as history:
-        forget(history, rows)
-        history.db.execute("DELETE FROM journal")
+    with open_history(book) as history, _erasing():
+        names = {name for entry in gone.values() for name in (entry.id, entry.ref) if name}
+        forget(history, list(gone))
+        history.db.executemany("DELETE FROM journal WHERE instr(change, ?)", [(name,) for name in names])
         history.db.commit()
         history.db.execute("VACUUM")
     if folder := state_folder(book.workspace.root):

@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from learnings.base.errors import LearningsError
 from learnings.base.lock import locked
-from learnings.base.writer import ChangedMeanwhile, make_folder, write_files
+from learnings.base.progress import progress
+from learnings.base.writer import ChangedMeanwhile, make_folder, remove_spares, write_files
 from learnings.logs.history import History, forgiving, open_history
 from learnings.logs.logbook import Logbook
 from learnings.logs.remembered import remember
@@ -16,7 +18,7 @@ from learnings.logs.workspace import Workspace
 from learnings.record.draft import Draft
 
 Result = TypeVar("Result")
-_ATTEMPTS = 200
+_PATIENCE_SECONDS = 20  # with an editor that keeps changing a file
 
 
 def caught_up(workspace: Workspace) -> Logbook:
@@ -24,14 +26,15 @@ def caught_up(workspace: Workspace) -> Logbook:
     if workspace.only or not os.path.isdir(workspace.root):
         return Logbook.read(workspace)
     try:
-        return _changed(workspace, lambda draft: None, lock_seconds=10)[0]
+        with progress("Reading the logs"):
+            return _changed(workspace, lambda draft: None, lock_seconds=10)[0]
     except (LearningsError, OSError):
         return Logbook.read(workspace)
 
 
 def remembering(workspace: Workspace) -> Logbook:
     """Read the logs and note their entries, but finish no earlier write."""
-    with locked([workspace.root / folder for folder in workspace.folders]):
+    with locked(_folders(workspace)):
         book = Logbook.read(workspace)
         with open_history(book) as history, forgiving(book):
             remember(history, book)
@@ -49,15 +52,27 @@ def change(workspace: Workspace, plan: Callable[[Draft], Result], dry_run: bool 
         except OSError as error:
             message = f"cannot create {workspace.log_folder} ({error.strerror}); check the workspace's permissions"
             raise LearningsError("write-failed", message) from error
-    return _changed(workspace, plan, lock_seconds=60)[1]
+    with progress("Working on the logs"):
+        return _changed(workspace, plan, lock_seconds=60)[1]
 
 
 def _changed(workspace: Workspace, plan: Callable[[Draft], Result], lock_seconds: float) -> tuple[Logbook, Result]:
-    with locked([workspace.root / folder for folder in workspace.folders], lock_seconds):
-        for _ in range(_ATTEMPTS - 1):
+    with locked(folders := _folders(workspace), lock_seconds):
+        inner = {(workspace.root / name).parent for name in workspace.files()}
+        remove_spares({workspace.root, *inner, *folders, *(folder / "archive" for folder in folders)})
+        deadline = time.monotonic() + min(lock_seconds, _PATIENCE_SECONDS)
+        while time.monotonic() < deadline:
             with suppress(ChangedMeanwhile):
                 return _attempt(workspace, plan)
         return _attempt(workspace, plan)
+
+
+def _folders(workspace: Workspace) -> list[Path]:
+    """A log that is a link may be another workspace's too, so its real folder is locked as well."""
+    links = [path for name in workspace.files() if os.path.islink(path := workspace.root / name)]
+    return [workspace.root / folder for folder in workspace.folders] + [
+        Path(os.path.realpath(link)).parent for link in links if os.path.isfile(link)
+    ]
 
 
 def _attempt(workspace: Workspace, plan: Callable[[Draft], Result]) -> tuple[Logbook, Result]:
@@ -81,10 +96,10 @@ def _attempt(workspace: Workspace, plan: Callable[[Draft], Result]) -> tuple[Log
 
 def _read_between_writes(workspace: Workspace) -> Logbook:
     """An editor empties a file just before it writes it."""
-    for _ in range(10):
+    for _ in range(50):
         book = Logbook.read(workspace)
         empty = [workspace.root / name for name, data in book.data.items() if not data]
-        if not any(abs(time.time() - os.path.getmtime(path)) < 0.2 for path in empty):
+        if not any(abs(time.time() - _touched(path)) < 1 for path in empty):
             break
         time.sleep(0.02)
     return book
@@ -115,7 +130,8 @@ def _write(history: History, draft: Draft, watch: bool = True) -> None:
 
     def record() -> None:
         with forgiving(draft.book):
-            rows.extend(filter(None, [journal.record(history, draft)] if watch else []))
+            if watch and (row := journal.record(history, draft)):
+                rows.append(row)
 
     rewrites = draft.rewrites()
     try:
@@ -134,7 +150,8 @@ def _write(history: History, draft: Draft, watch: bool = True) -> None:
 
 def _finish(history: History, workspace: Workspace) -> None:
     """An editor came between two of a change's files. Planning it anew would do the first part twice."""
-    for _ in range(_ATTEMPTS):
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
         with suppress(ChangedMeanwhile):
             _after_redoing(history, _read_between_writes(workspace))
             return

@@ -36,6 +36,9 @@ class Amend(NamedTuple):
     lines: list[tuple[str, str, int]]  # label, value, and how many such lines there were before
     unlinks: list[tuple[str, str]]  # label, and the name to take out
     resolution: list[tuple[str, str]]
+    resolved: int  # how many such resolutions there were before
+    heading: str  # hashes of the entry's heading and date, and of its whole text, before
+    before: str
 
 
 Step = Add | Amend | Move
@@ -56,7 +59,17 @@ def amend(
         for index, (label, value) in enumerate(lines or [])
     ]
     copy = copies.index(entry.place)
-    return Amend(entry.file, entry.id, entry.ref, copy, changes, counted, unlinks or [], resolution or [])
+    before = _resolutions(entry, resolution or []), _heading(entry), digest(entry.text.strip())
+    return Amend(entry.file, entry.id, entry.ref, copy, changes, counted, unlinks or [], resolution or [], *before)
+
+
+def _resolutions(entry: Entry, lines: list[tuple[str, str]]) -> int:
+    written = entry.values("resolved") + entry.values("resolution") if lines else []
+    return sum(value.startswith(lines[0][1]) for value in written)
+
+
+def _heading(entry: Entry) -> str:
+    return digest(f"{entry.first_line} {entry.logged}")
 
 
 def _hashed(entry: Entry, label: str) -> str:
@@ -70,10 +83,10 @@ def _copies(book: Logbook, file: str, identifier: str | None, ref: str) -> list[
 
 
 def subject(book: Logbook, step: Amend) -> Entry | None:
-    """The entry, also if it was moved or reworded since."""
+    """The entry, also if it was moved or reworded since. Another that has taken its ID is not it."""
     if copies := _copies(book, step.file, step.id, step.ref):
         return copies[min(step.copy, len(copies) - 1)]
-    named = book.named(step.ref) or book.named(step.id or "")
+    named = book.named(step.ref) or [each for each in book.named(step.id or "") if _heading(each) == step.heading]
     return named[0] if len(named) == 1 else None
 
 
@@ -82,7 +95,8 @@ def edits_of(entry: Entry, step: Amend) -> list[Edit]:
     edits, new_fields = [], []
     lines = [(label, value) for label, value, had in step.lines if entry.values(field_key(label)).count(value) <= had]
     values = {label: value for label, old, value in step.values if _hashed(entry, label) == old}
-    if step.lines and not lines:
+    is_resolved = _resolutions(entry, step.resolution) > step.resolved
+    if is_resolved or (step.lines and not lines):
         values = {}  # someone has set the value back since
     for label, value in (values | _counters(entry, [value for label, value in lines if label == "Seen"])).items():
         field = entry.field(field_key(label))
@@ -90,7 +104,6 @@ def edits_of(entry: Entry, step: Amend) -> list[Edit]:
             edits.append(removing(entry, field) if value is None else replacing(entry, field, value))
         elif not field and value is not None:
             new_fields.append((label, value))
-    is_resolved = all(value in entry.text for _, value in step.resolution)
     edits += _unlinking(entry, step.unlinks)
     return edits + adding(entry, new_fields + lines, [] if is_resolved else step.resolution)
 
@@ -105,10 +118,10 @@ def _counters(entry: Entry, seen: list[str]) -> dict[str, str]:
     days = [each.when.day for each in [*entry.sightings, *new]]
     values = {"Recurrence-Count": str(count)} if entry.field("recurrence_count") or count > listed else {}
     for label, choose in (("First-Seen", min), ("Last-Seen", max)):
-        if ((written := entry.when(field_key(label))) and (day := choose([*days, written.day])) != written.day) or (
-            written and written.time and label == "Last-Seen"
-        ):
-            values[label] = str(day)
+        if written := entry.when(field_key(label)):
+            day = choose([*days, written.day])
+            if day != written.day or (written.time and label == "Last-Seen"):
+                values[label] = str(day)
     if (field := entry.field("recurrence_count")) and entry.written_count:
         values["Recurrence-Count"] = re.sub(r"\d[\d,]*(?<!,)", str(count), field.value, count=1)
     elif field and field.value.strip("0"):

@@ -4,10 +4,12 @@ import click
 
 from learnings.base.gate import refuse_agent_shell
 from learnings.base.screen import columns
+from learnings.base.state import state_root
 from learnings.base.text import entries_phrase, printable, shorten
 from learnings.cli.asking import YES, confirm
 from learnings.cli.common import subcommand
-from learnings.cli.output import emit, say, say_all
+from learnings.cli.output import emit, say, say_all, warn
+from learnings.logs.history import is_kept
 from learnings.logs.remembered import Remembered
 from learnings.logs.workspace import find_workspace
 from learnings.record.recover import forget_vanished, missing, recover
@@ -28,12 +30,14 @@ def command(names: tuple[str, ...], forget: bool, yes: bool, dry_run: bool, fold
     # What was deleted on purpose must not be redone first.
     book = remembering(workspace) if forget or dry_run else caught_up(workspace)
     gone = missing(book, names)
+    if not gone and not is_kept(book):
+        warn(f"warning: nothing is remembered: the history in {state_root()} is read-only, or from a newer release")
     if not as_json:
         _list(gone)
     if gone and not dry_run:
         if forget:
             confirm(f"Erase the remembered text of {entries_phrase(len(gone))}?", yes, as_json)
-            forget_vanished(book, list(gone))
+            forget_vanished(book, gone)
         else:
             gone = change(workspace, lambda draft: recover(draft, names))
     if as_json:
