@@ -29,11 +29,16 @@ class Ignore(NamedTuple):
     rules: tuple[str, ...] = ()
 
 
+class Handoffs(NamedTuple):
+    summary_tokens: int = 300
+
+
 class Settings(NamedTuple):
     thresholds: Thresholds = Thresholds()
     limits: Limits = Limits()
     ignore: Ignore = Ignore()
     targets: tuple[str, ...] = ()
+    handoffs: Handoffs = Handoffs()
 
 
 def load_settings(folder: Path) -> Settings:

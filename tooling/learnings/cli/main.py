@@ -1,5 +1,6 @@
 """The `learnings` command: finds the subcommand, and turns every error into a message and an exit code."""
 
+import gc
 import io
 import os
 import re
@@ -20,6 +21,7 @@ GROUPS = {
     "For the maintainer: reading": ("review", "lint", "patterns", "doctor"),
     "For the maintainer: tidying": ("init", "fold", "separate", "archive", "recover", "upkeep"),
     "For the maintainer: deciding": ("apply", "reject", "revert", "baseline"),
+    "Optional": ("contract", "handoff"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 
@@ -91,4 +93,5 @@ def main() -> None:
             keeps = stream.isatty() and os.name != "nt" and stream.encoding != "ascii"
             stream.reconfigure(encoding=None if keeps else "utf-8", errors="replace")
     enable_progress()
+    gc.set_threshold(200_000)  # a large log is many objects and no cycles, which collections would walk in vain
     cli(prog_name="learnings")
