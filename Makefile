@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-openclaw check
+.PHONY: demo bench test test-openclaw check
 
 demo: .venv/installed
 	@$(BIN)/learnings review --demo
@@ -11,6 +11,10 @@ test: .venv/installed-dev
 
 test-openclaw: .venv/installed-dev
 	$(BIN)/python tests/openclaw/run.py -q
+
+bench: .venv/installed
+	$(BIN)/pip install -q -e '.[bench]'
+	$(BIN)/python tests/bench/run.py
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -83,16 +83,16 @@ def redact(text: str) -> str:
 
 
 def _matches(literal: str, rest: str, text: str) -> Iterator[re.Match[str]]:
-    return re.finditer(re.escape(literal) + rest, text, re.ASCII) if literal in text else iter(())
+    return re.finditer(re.escape(literal) + rest, text, re.ASCII)
 
 
 def _by_shape(text: str) -> Iterator[Secret]:
-    for literal, rest, kind in _TOKENS:
+    for literal, rest, kind in [each for each in _TOKENS if each[0] in text]:
         for match in _matches(literal, rest, text):
             before = text[max(match.start() - 1, 0) : match.start()]
             if not (before.isascii() and before.isalnum()) and "xxxx" not in match[0].lower():
                 yield Secret(*match.span(), kind)
-    for literal, rest, kind in _IN_CONTEXT:
+    for literal, rest, kind in [each for each in _IN_CONTEXT if each[0] in text]:
         for match in _matches(literal, rest, text):
             is_default = match[0] == f"://{match[1]}:{match[1]}@" and len(match[1]) < 16  # postgres:postgres
             is_stand_in = match[1].lower() in ("pass", "password", "token") or re.search(_NOT_A_VALUE, match[1])
@@ -103,8 +103,9 @@ def _by_shape(text: str) -> Iterator[Secret]:
 
 
 def _by_name(text: str) -> Iterator[Secret]:
-    lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    for name in (*_PASSWORD_NAMES, *_KEY_NAMES):
+    # Only ASCII is lowered: that is several times faster, and keeps every position.
+    lower = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
+    for name in [name for name in (*_PASSWORD_NAMES, *_KEY_NAMES) if name in lower]:
         for match in _matches(name, _ASSIGNMENT, lower):
             start, end = match.span("quoted" if match["quoted"] else "bare")
             value = text[start:end] if match["quoted"] else text[start:end].rstrip(".:)]}*")

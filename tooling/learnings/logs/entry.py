@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from typing import Any
 
 from learnings.base.files import digest
+from learnings.base.lazy import lazy
 from learnings.base.secrets import redact
 from learnings.base.text import one_line
 from learnings.logs import vocabulary
@@ -41,24 +41,24 @@ class Entry:
     def is_archived(self) -> bool:
         return "/archive/" in f"/{self.file}".lower()
 
-    @cached_property
+    @lazy
     def prose(self) -> str:
         """The text with fences and comments hidden."""
         return hide(self.text, quoted_ranges(self.text))
 
-    @cached_property
+    @lazy
     def first_line(self) -> str:
         return self.text.partition("\n")[0]
 
-    @cached_property
+    @lazy
     def id_heading(self) -> IdHeading | None:
         return read_id(self.first_line.lstrip("# \t\u3000\xa0")) if self.first_line.lstrip().startswith("#") else None
 
-    @cached_property
+    @lazy
     def id(self) -> str | None:
         return self.id_heading.id if self.id_heading else None
 
-    @cached_property
+    @lazy
     def ref(self) -> str:
         """A short hash of the entry's wording, which bookkeeping does not change."""
         return digest(f"{self.first_line.strip()}\n{self.logged}\n{self.wording}")[:8]
@@ -67,12 +67,12 @@ class Entry:
     def prefix(self) -> str:
         return self.id.partition("-")[0] if self.id else vocabulary.PREFIXES[self.kind]
 
-    @cached_property
+    @lazy
     def kind(self) -> str:
         by_prefix = _KINDS.get(self.id.partition("-")[0]) if self.id else None
         return by_prefix or vocabulary.kind_of_file(self.file) or "learning"
 
-    @cached_property
+    @lazy
     def title(self) -> str | None:
         if self.id_heading:
             title = self.id_heading.rest
@@ -86,11 +86,11 @@ class Entry:
                 title = before.rstrip("[(（【")
         return re.sub(r"^\[([^]]*)\]$", r"\1", title.replace("**", "").strip(_TITLE_EDGES)) or None
 
-    @cached_property
+    @lazy
     def fields(self) -> list[Field]:
         return list(read_fields(self.prose))
 
-    @cached_property
+    @lazy
     def _first_fields(self) -> dict[str, Field]:
         return {field.key: field for field in reversed(self.fields)}
 
@@ -133,24 +133,24 @@ class Entry:
     def is_open(self) -> bool:
         return self.status not in (*vocabulary.CLOSED, "active") and not self.is_archived
 
-    @cached_property
+    @lazy
     def sections(self) -> list[Section]:
         return read_sections(self.prose)
 
-    @cached_property
+    @lazy
     def passages(self) -> list[Passage]:
         return passages(self.text, self.fields, self.sections)
 
     def part(self, name: str) -> str:
         return next((passage.text for passage in self.passages if passage.part == name), "")
 
-    @cached_property
+    @lazy
     def wording(self) -> str:
         """What the entry says, without its bookkeeping. Copies share it."""
         told = (passage.text for passage in self.passages if passage.part not in ("resolution", "metadata"))
         return one_line(" ".join([self.title or "", *told]))
 
-    @cached_property
+    @lazy
     def summary(self) -> str | None:
         """The Summary section, else the best stand-in."""
         title = self.title or ""
@@ -161,12 +161,12 @@ class Entry:
             chosen = next(filter(None, [*map(from_first_sentence, told), title, *told]), "")
         return first_paragraph(chosen) or None
 
-    @cached_property
+    @lazy
     def headline(self) -> str:
         """One line to show, with no secret in it."""
         return redact(self.summary or self.title or self.first_line)
 
-    @cached_property
+    @lazy
     def status(self) -> str | None:
         value = self.value("status")
         return vocabulary.read_status(value, self.kind == "proposal") if value else None
@@ -175,7 +175,7 @@ class Entry:
     def priority(self) -> str | None:
         return vocabulary.read_priority(self.value("priority") or "")
 
-    @cached_property
+    @lazy
     def logged(self) -> When | None:
         """The Logged field, else the date in the heading, in the ID, or of the day that the entry is listed under."""
         if written := self.when("logged"):
@@ -184,16 +184,16 @@ class Entry:
             return date_in_id(self.id)
         return parse_when(self.first_line) or self.group_date or date_in_id(self.first_line[:40])
 
-    @cached_property
+    @lazy
     def is_untrusted(self) -> bool:
         return any(re.search(r"(?i)(?:^|[,;(\[]\s*)\W*untrusted\b", value) for value in self.values("source"))
 
-    @cached_property
+    @lazy
     def seen(self) -> list[Sighting]:
         """Every Seen line that has a date, trusted or not."""
         return [sighting for value in self.values("seen") if (sighting := read_sighting(value))]
 
-    @cached_property
+    @lazy
     def sightings(self) -> list[Sighting]:
         """The sightings that count: trusted Seen lines, and the Logged time if none falls on its day."""
         if self.is_untrusted or self.kind == "proposal":
@@ -203,12 +203,12 @@ class Entry:
             return [Sighting(self.logged), *trusted]
         return trusted
 
-    @cached_property
+    @lazy
     def written_count(self) -> int:
         number = re.match(r"\W{0,3}(\d{1,3}(?:,\d{3})+|\d{1,9})(?![\d/-])", self.value("recurrence_count") or "")
         return int(number[1].replace(",", "")) if number else 0
 
-    @cached_property
+    @lazy
     def count(self) -> int:
         if self.is_untrusted or self.kind == "proposal":
             return 0
@@ -216,7 +216,7 @@ class Entry:
         since = [seen for seen in self.seen if last_seen and not seen.is_untrusted and seen.when.follows(last_seen)]
         return max(len(self.sightings), self.written_count + len(since), 1)
 
-    @cached_property
+    @lazy
     def times(self) -> list[When]:
         """When it is known to have happened. First-Seen and Last-Seen date what only the counter records."""
         times = [sighting.when for sighting in self.sightings]

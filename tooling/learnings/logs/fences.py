@@ -38,6 +38,8 @@ def quoted_ranges(text: str) -> list[Quoted]:
     ranges = [Quoted(0, len(front_matter[0].rstrip("\n")))] if front_matter else []
     if "```" not in text and "~~~" not in text and "<!--" not in text:
         return ranges
+    if not ranges and (plain := _plain_fences(text)) is not None:
+        return plain
     finder = _Finder(text)
     for index, marker in enumerate(finder.markers):
         if ranges and marker.start < ranges[-1].end:
@@ -47,8 +49,27 @@ def quoted_ranges(text: str) -> list[Quoted]:
     return ranges
 
 
+def _plain_fences(text: str) -> list[Quoted] | None:
+    """The usual case, at a fraction of the cost: every fence is three backticks, closed, and holds no entry."""
+    parts = text.split("\n```")
+    if len(parts) % 2 == 0 or text.count("```") != len(parts) - 1 or "~~~" in text or "<!--" in text:
+        return None
+    ranges, position = [], len(parts[0])
+    for body, following in zip(parts[1::2], parts[2::2], strict=True):
+        info = body.partition("\n")[0].lower()
+        if following[:1] not in "\n" or "`" in info or "md" in info or "mark" in info:
+            return None
+        if "\n#" in body and _ENTRY_HEADING.search(body):
+            return None
+        ranges.append(Quoted(position + 1, position + len(body) + 8))
+        position += len(body) + len(following) + 8
+    return ranges
+
+
 def hide(text: str, ranges: list[Quoted]) -> str:
     """Blank out the ranges, keeping every position."""
+    if not ranges:
+        return text
     parts, position = [], 0
     for start, end, _ in ranges:
         parts += [text[position:start], HIDDEN * (end - start)]

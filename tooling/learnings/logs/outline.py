@@ -9,6 +9,8 @@ from learnings.logs.vocabulary import ID, part_of
 
 _HEADING = re.compile(r"\n {0,3}(#{1,6})(?:[ \t\u3000\xa0]+|(?=\[))([^\n]*)")
 _ID_FIRST = re.compile(rf"[^\w\n]{{0,8}}?(?:\[(?P<bracketed>(?i:{ID}))\]|(?P<bare>{ID})(?![\w-]))")
+_PLAIN_ENTRY = re.compile(r"\n## \[[A-Z]{3,5}-\d{8}-\w{1,12}\]", re.ASCII)
+_OTHER_HEADING = re.compile(r"\n {0,3}#(?!# \[[A-Z]{3,5}-\d{8}-|## [^\d\n]+\n)")
 # A heading appended to a file that had no final newline.
 _GLUED = re.compile(
     rf"## \[(?<=[^\s#\\'\"(>]## \[){ID}\](?=[^\n`]{{0,500}}\n\s*(?:[-*]+ ?\**[^\W\d][\w -]{{0,20}}\**[:：]|###))"
@@ -44,6 +46,22 @@ def headings(prose: str) -> list[Heading]:
 
 def entry_spans(prose: str, is_log: bool) -> list[Span]:
     """`prose` is a file with its quoted text hidden. Outside a log, a note without an ID needs fields to count."""
+    return _plain_spans(prose, is_log) or _any_spans(prose, is_log)
+
+
+def _plain_spans(prose: str, is_log: bool) -> list[Span] | None:
+    """The usual case, at a fraction of the cost: after the first entry, only standard headings and sections."""
+    starts = [match.start() for match in _PLAIN_ENTRY.finditer("\n" + prose)]
+    if not starts or _OTHER_HEADING.search(prose, starts[0]) or prose.count("## [", starts[0]) != len(starts):
+        return None
+    ends = [*starts[1:], len(prose)]
+    if any(_before_appended_note(prose, start, end) != end for start, end in zip(starts, ends, strict=True)):
+        return None
+    first_line_end = prose.find("\n", starts[0]) + 1 or len(prose)
+    return _any_spans(prose[:first_line_end], is_log)[:-1] + list(map(Span, starts, ends))
+
+
+def _any_spans(prose: str, is_log: bool) -> list[Span]:
     spans: list[Span] = []
     marks, position, loose = headings(prose), 0, []
     index = 0

@@ -1,10 +1,12 @@
 """Turn a file's bytes into entries."""
 
 import re
-from dataclasses import dataclass
+from bisect import bisect
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from learnings.base.errors import LearningsError
+from learnings.base.secrets import Secret, find_secrets, redact
 from learnings.base.settings import Limits
 from learnings.base.source import Source
 from learnings.logs.entry import Entry
@@ -32,6 +34,19 @@ class Log:
     @cached_property
     def prose(self) -> str:
         return hide(self.source.text, self.quoted)
+
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        return find_secrets(self.source.text)
+
+    def redacted(self, entries: list[Entry]) -> list[Entry]:
+        """For many of its entries, one look at the whole file is quicker than one at each."""
+        if len(entries) > len(self.entries) // 4:
+            starts = [secret.start for secret in self.secrets]
+            suspects = {each for each in entries if bisect(starts, each.start - 1) < bisect(starts, each.end - 1)}
+        else:
+            suspects = set(entries)
+        return [replace(each, text=redact(each.text)) if each in suspects else each for each in entries]
 
     @cached_property
     def entries(self) -> list[Entry]:

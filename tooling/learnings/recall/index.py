@@ -4,17 +4,17 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from learnings.base.files import digest
-from learnings.base.secrets import redact
+from learnings.base.progress import progress
 from learnings.base.state import state_folder
 from learnings.logs.dates import parse_when
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
+from learnings.logs.scanner import Log
 from learnings.logs.vocabulary import plain_name
 from learnings.recall.profile import summary_key
 from learnings.recall.tokens import terms
@@ -27,6 +27,7 @@ _SCHEMA = (
     " summary, links, last_day, group_date)",
     "CREATE INDEX entries_by_file ON entries (file, hash, line)",
     "CREATE VIRTUAL TABLE words USING fts5(head, body, text UNINDEXED, tokenize='ascii')",
+    "INSERT INTO words (words, rank) VALUES ('hashsize', 64000000)",  # a first index is then written in one piece
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, 'row')",
 )
 _LINK_FIELDS = ("duplicate_of", "superseded_by", "distinct_from")
@@ -54,55 +55,51 @@ class Index:
         for name in sorted(known.keys() | current.keys()):
             if known.get(name) != current.get(name):
                 log = book.log(name)
-                self._update(name, log.entries if log else [])
+                self._update(name, log)
                 self.db.execute("DELETE FROM files WHERE name = ?", [name])
                 if log:
                     self.db.execute("INSERT INTO files VALUES (?, ?)", [name, current[name]])
 
-    def _update(self, file: str, entries: list[Entry]) -> None:
+    def _update(self, file: str, log: Log | None) -> None:
         old = defaultdict(list)
         for row, text_hash, line in self.db.execute("SELECT row, hash, line FROM entries WHERE file = ?", [file]):
             old[text_hash].append((row, line))
-        moved = []
-        for entry in entries:
+        moved, new = [], {}
+        for entry in log.entries if log else ():
             text_hash = digest(f"{entry.group_date}{entry.text}")
             if old.get(text_hash):
                 row, line = old[text_hash].pop(0)
                 moved += [(entry.line, row)] * (line != entry.line)
             else:
-                self._insert(entry, text_hash)
+                new[entry] = text_hash
+        self._insert(new, log.redacted(list(new)) if log else [])
         self.db.executemany("UPDATE entries SET line = ? WHERE row = ?", moved)
         gone = [(row,) for rows in old.values() for row, _ in rows]
         self.db.executemany("DELETE FROM entries WHERE row = ?", gone)
         self.db.executemany("DELETE FROM words WHERE rowid = ?", gone)
 
-    def _insert(self, original: Entry, text_hash: str) -> None:
-        text = redact(original.text)
-        entry = original if text == original.text else replace(original, text=text)
-        row = self.db.execute(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                entry.file,
-                text_hash,
-                entry.line,
-                entry.id and entry.id.upper(),
-                original.ref,
-                entry.kind,
-                entry.status,
-                entry.priority,
-                plain_name(entry.value("area") or ""),
-                plain_name(entry.value("pattern_key") or ""),
-                digest(summary_key(entry.summary or "")),
-                " ".join(name for field in _LINK_FIELDS for name in entry.links(field)) or None,
-                entry.times[-1].day.isoformat() if entry.times else None,
-                entry.group_date and str(entry.group_date),
-            ],
-        ).lastrowid
-        head = [entry.title, entry.summary, entry.value("pattern_key"), entry.value("tags")]
-        body = [passage.text for passage in entry.passages if passage.text != entry.summary]
-        body += [field.value for field in entry.fields if field.key in _SEARCHED_FIELDS]
-        columns = (" ".join(terms("\n".join(filter(None, texts)))) for texts in (head, body))
-        self.db.execute("INSERT INTO words (rowid, head, body, text) VALUES (?, ?, ?, ?)", [row, *columns, text])
+    def _insert(self, hashes: dict[Entry, str], redacted: list[Entry]) -> None:
+        (last,) = self.db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()
+        numbered = list(enumerate(redacted, last + 1))
+        self.db.executemany(
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (
+                    row,
+                    entry.file,
+                    hashes[original],
+                    entry.line,
+                    entry.id and entry.id.upper(),
+                    original.ref,
+                    *_facts(entry),
+                )
+                for (row, entry), original in zip(numbered, hashes, strict=True)
+            ),
+        )
+        self.db.executemany(
+            "INSERT INTO words (rowid, head, body, text) VALUES (?, ?, ?, ?)",
+            ((row, *_head_and_body(entry), entry.text) for row, entry in numbered),
+        )
 
     def rows(self, condition: str, values: Sequence[object] = ()) -> list[int]:
         return [
@@ -150,6 +147,27 @@ class Index:
         return {row: found[row] for row in rows}
 
 
+def _facts(entry: Entry) -> tuple[str | None, ...]:
+    return (
+        entry.kind,
+        entry.status,
+        entry.priority,
+        plain_name(entry.value("area") or ""),
+        plain_name(entry.value("pattern_key") or ""),
+        digest(summary_key(entry.summary or "")),
+        " ".join(name for field in _LINK_FIELDS if entry.field(field) for name in entry.links(field)) or None,
+        entry.times[-1].day.isoformat() if entry.times else None,
+        entry.group_date and str(entry.group_date),
+    )
+
+
+def _head_and_body(entry: Entry) -> list[str]:
+    head = [entry.title, entry.summary, entry.value("pattern_key"), entry.value("tags")]
+    body = [passage.text for passage in entry.passages if passage.text != entry.summary]
+    body += [field.value for field in entry.fields if field.key in _SEARCHED_FIELDS]
+    return [" ".join(terms("\n".join(filter(None, texts)))) for texts in (head, body)]
+
+
 def with_index(book: Logbook, work: Callable[[Index], Result]) -> Result:
     """Run `work` on a fresh index. A damaged one is rebuilt; a busy or unwritable one gives way to one in memory."""
     folder = state_folder(book.workspace.root)
@@ -173,9 +191,11 @@ def discard_index(folder: Path) -> None:
 def _run(path: Path | str, book: Logbook, work: Callable[[Index], Result]) -> Result:
     with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as db:
         db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA cache_size = -64000")
         db.execute("BEGIN IMMEDIATE")  # no other process may refresh it to other contents while we read
         index = Index(db)
-        index.refresh(book)
+        with progress("Indexing the logs"):
+            index.refresh(book)
         result = work(index)
         db.execute("COMMIT")
         return result

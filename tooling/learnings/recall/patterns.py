@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
+from learnings.base.progress import progress
 from learnings.base.secrets import redact
 from learnings.base.settings import Thresholds
 from learnings.logs.entry import Entry
@@ -96,7 +97,9 @@ class Patterns:
 
 
 def find_patterns(book: Logbook) -> Patterns:
-    return patterns_among(book.entries, book.linked, newest_sighting(book.entries), book.workspace.settings.thresholds)
+    with progress("Finding patterns"):
+        newest = newest_sighting(book.entries)
+        return patterns_among(book.entries, book.linked, newest, book.workspace.settings.thresholds)
 
 
 def patterns_among(

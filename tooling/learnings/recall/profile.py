@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
+from sys import intern
 
 from learnings.base.secrets import redact
 from learnings.logs.entry import Entry
@@ -38,7 +39,7 @@ def term_counts(parts: Iterable[tuple[str, str]]) -> Counter[str]:
             words = content_terms(text[:MOST_CHARACTERS])
             pairs = [f"{a} {b}" for a, b in pairwise(words) if a.isascii() and b.isascii()]
             found += (words + pairs) * weight
-    return Counter(found)
+    return Counter(map(intern, found))  # a large log would otherwise hold a copy of each term for each entry
 
 
 def entry_counts(entry: Entry) -> Counter[str]:

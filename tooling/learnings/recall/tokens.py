@@ -5,15 +5,18 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain
+from operator import add
 
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0e31-\u0e4e"  # \w leaves out the vowel signs of Hindi and Thai
+_CHINESE_PAGES = bytes(range(0x34, 0xA0))  # the high bytes of U+3400 to U+9FFF
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 
 
 @cache
 def _run_pattern() -> re.Pattern[str]:
     """A run of letters in any script. Naming the CJK ranges here would cost more to compile than a search takes."""
-    return re.compile(rf"[A-Za-z0-9]++(?![\xc0-\u036f])|(?:[^\W_]|[{_MARKS}])+")
+    return re.compile(rf"[A-Za-z0-9]++(?![\xc0-\u036f])|(?:[^\W_]++|[{_MARKS}]++)++")
 
 
 def is_cjk(char: str) -> bool:
@@ -69,10 +72,10 @@ class _Terms(dict[str, list[str]]):
 
     def __missing__(self, run: str) -> list[str]:
         if run.isascii():
-            self[run] = [_word_term(run)]
+            self[run] = [_word_term(run)] if run == run.lower() else self[run.lower()]
             return self[run]
-        if min(run) >= "\u3400" and max(run) <= "\u9fff" and len(run) > 1:
-            return list(map(str.__add__, run, run[1:]))
+        if len(run) > 1 and not run.encode("utf-16-be")[::2].translate(None, _CHINESE_PAGES):
+            return list(map(add, run, run[1:]))
         return [term for term, _, _ in _placed(run) if term]
 
 
@@ -86,7 +89,7 @@ def _uncoloured(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     runs = (_ASCII_WORD if text.isascii() else _run_pattern()).findall(_uncoloured(text))
-    return [term for run in runs for term in _TERMS[run]]
+    return list(chain.from_iterable(map(_TERMS.__getitem__, runs)))
 
 
 def placed_terms(text: str) -> Iterator[tuple[str, int, int]]:

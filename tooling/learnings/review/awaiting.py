@@ -1,30 +1,50 @@
 """How much awaits review, for the last line of `lint`."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.promote.proposal import proposals_of
-from learnings.recall.patterns import find_patterns
+from learnings.recall.counting import newest_sighting, tally
+from learnings.recall.patterns import Pattern, Patterns, find_patterns
 from learnings.review.problems import section_of, with_proposals
+
+EXACT_UP_TO = 1000  # entries; grouping more by their text would take ten times as long as linting them
+_NEWEST_OF_A_LOG = 100
 
 
 class Awaiting(NamedTuple):
     ready: int
     waiting: int
+    is_estimate: bool
 
     def __str__(self) -> str:
-        return f"{self.ready:,} ready, {self.waiting:,} waiting"
+        return f"{'roughly ' * self.is_estimate}{self.ready:,} ready, {self.waiting:,} waiting"
 
 
 def awaiting(books: Sequence[Logbook]) -> Awaiting:
+    large = [book for book in books if len(book.entries) > EXACT_UP_TO]
     ready = 0
     for book in books:
-        patterns = find_patterns(book)
+        patterns = _evident_patterns(book) if book in large else find_patterns(book)
         decided = with_proposals(book, patterns)
-        ready += sum(
-            section_of(each) == "ready" and each not in decided
-            for each in patterns.recurring
-            if each.tally.state == "ready"
-        )
-    return Awaiting(ready, sum(len(proposals_of(book, "pending")) for book in books))
+        ready += sum(each.tally.state == "ready" == section_of(each) and each not in decided for each in patterns.all)
+    return Awaiting(ready, sum(len(proposals_of(book, "pending")) for book in books), bool(large))
+
+
+def _evident_patterns(book: Logbook) -> Patterns:
+    """Only entries that were seen again, or share a key or the start of a summary."""
+    groups: defaultdict[object, list[Entry]] = defaultdict(list)
+    for entry in book.entries:
+        summary = re.search(r"# Summary\n+(.{1,60})", entry.text)
+        groups[entry.value("pattern_key") or (summary and re.sub(r"\d+", "", summary[1])) or entry].append(entry)
+    newest = newest_sighting(entry for log in book.logs for entry in log.entries[-_NEWEST_OF_A_LOG:])
+    found = [
+        Pattern(tuple(entries), tally(entries, newest, book.workspace.settings.thresholds))
+        for entries in groups.values()
+        if len(entries) > 1 or entries[0].written_count > 1 or len(entries[0].values("seen")) > 1
+    ]
+    return Patterns(found, [], newest)

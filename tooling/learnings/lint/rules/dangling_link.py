@@ -21,7 +21,7 @@ def check(book: Logbook) -> Iterator[Finding]:
     prefixes = {*PREFIXES.values(), *(identifier.partition("-")[0] for identifier in book.by_id)}
     in_notes = {name for entry in book.entries if not entry.id for name in ID_IN_TEXT.findall(entry.first_line)}
     for entry in book.everything:
-        names = [name for key in LINK_FIELDS for name in entry.links(key)] + entry.evidence
+        names = [name for key in LINK_FIELDS if entry.field(key) for name in entry.links(key)] + entry.evidence
         for name in dict.fromkeys(names):
             is_ours = name.partition("-")[0] in prefixes  # not a ticket's number or a commit's hash
             if is_ours and name not in in_notes and not book.named(name):

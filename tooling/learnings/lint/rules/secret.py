@@ -7,7 +7,7 @@ Good:  The call failed with `Authorization: Bearer [REDACTED]`.
 
 from collections.abc import Iterator
 
-from learnings.base.secrets import REDACTED, find_secrets
+from learnings.base.secrets import REDACTED
 from learnings.base.source import Edit
 from learnings.lint.findings import Edits, Finding
 from learnings.logs.logbook import Logbook
@@ -18,12 +18,10 @@ SEVERITY = "error"
 
 def check(book: Logbook) -> Iterator[Finding]:
     for log in book.logs:
-        for found in find_secrets(log.source.text):
+        for found in log.secrets:
             line = log.source.line_at(found.start)
             yield Finding(log.name, line, f"possible {found.kind}", "redact it, and revoke it if it is real", True)
 
 
 def fix(book: Logbook, logs: list[Log]) -> Edits:
-    return {
-        log.name: [Edit(found.start, found.end, REDACTED) for found in find_secrets(log.source.text)] for log in logs
-    }
+    return {log.name: [Edit(found.start, found.end, REDACTED) for found in log.secrets] for log in logs}

@@ -1,0 +1,102 @@
+"""`make bench`: every speed goal, as a ratio within one run. Name some to run only those: `run.py search log`."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from generate import Prose, write_logs
+from timing import BASELINE, LEARNINGS, PYTHON, Job, report, side_by_side
+
+HERE = Path(__file__).parent
+SENTENCE = Prose(7).english(20)
+
+
+@cache
+def logs(scratch, count, looping=False, seed=1):
+    return write_logs(scratch / f"logs-{count}-{looping}-{seed}", count, seed, looping)
+
+
+def tool(name):
+    found = shutil.which(name, path=os.pathsep.join([str(Path(PYTHON).parent), os.environ["PATH"]]))
+    if not found:
+        print(f"| {name} is not installed | | | | | not measured |")
+    return found
+
+
+def search(scratch):
+    job = Job([LEARNINGS, "search", SENTENCE, "-w", logs(scratch, 10_000)])
+    report("`search`, warm, 10,000 entries; `import click`", *side_by_side(scratch, [job, Job(BASELINE)], 21), 3)
+
+
+def log(scratch):
+    for count, goal in ((500, 4), (10_000, 10)):
+        root = shutil.copytree(logs(scratch, count), scratch / f"written-{count}")
+        job = Job(
+            lambda n, root=root: [LEARNINGS, "log", "error", Prose(n + 99).english(14), "--task", "bench", "-w", root]
+        )
+        report(
+            f"`log`, warm, {count:,} entries; `import click`", *side_by_side(scratch, [job, Job(BASELINE)], 15), goal
+        )
+
+
+def lint(scratch):
+    root = logs(scratch, 10_000)
+    files = sorted(root.rglob("*.md"))
+    ours = [Job([LEARNINGS, "lint", "-w", root], cold) for cold in (False, True)]
+    if rumdl := tool("rumdl"):
+        warm, cold, theirs = side_by_side(scratch, [*ours, Job([rumdl, "check", "--no-cache", *files])], 3)
+        report("`lint`, 10,000 entries; rumdl", warm, theirs, 1)
+        report("the same, in a workspace never seen before", cold, theirs, 1)
+    if markdownlint := tool("markdownlint-cli2"):
+        report(
+            "`lint`, never seen; markdownlint-cli2",
+            *side_by_side(scratch, [ours[1], Job([markdownlint, *files])], 1),
+            faster=10,
+        )
+
+
+def index(scratch):
+    root = logs(scratch, 10_000)
+    jobs = [Job([LEARNINGS, "search", SENTENCE, "-w", root], True), Job([PYTHON, HERE / "whoosh_index.py", root], True)]
+    report("first index, 10,000 entries; Whoosh's", *side_by_side(scratch, jobs, 1), faster=8)
+
+
+def memory(scratch):
+    if not (openclaw := tool(os.environ.get("OPENCLAW_BIN", "openclaw"))):
+        return
+    root, home = shutil.copytree(logs(scratch, 1000), scratch / "shared"), scratch / "home"
+    (home / ".openclaw").mkdir(parents=True)
+    quiet = {"update": {"checkOnStart": False}, "telemetry": {"enabled": False}, "discovery": {"mdns": {"mode": "off"}}}
+    config = {"agents": {"defaults": {"workspace": str(root)}}, "models": {"catalogRefresh": {"enabled": False}}}
+    (home / ".openclaw/openclaw.json").write_text(json.dumps(quiet | config))
+    offline = {"OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_DISABLE_BONJOUR": "1", "DO_NOT_TRACK": "1"}
+    environment = {"PATH": os.environ["PATH"], "HOME": str(home), **offline}
+    alone = ["unshare", "-rn"] if shutil.which("unshare") else []
+    theirs = Job([*alone, openclaw, "memory", "search", SENTENCE, "--json"], environment=environment)
+    timings = side_by_side(scratch, [Job([LEARNINGS, "search", SENTENCE, "-w", root]), theirs], 3)
+    report("`search`, 1,000 entries; `openclaw memory search`", *timings, faster=30)
+
+
+def review(scratch):
+    def compare(work, larger, smaller, goal):
+        jobs = [Job([LEARNINGS, "review", *roots], cold=True) for roots in (larger, smaller)]
+        ours, theirs = side_by_side(scratch, jobs, 3)
+        report(work, ours, theirs, goal, note=f"; {ours.megabytes:.0f} MB" + ", MISSED" * (ours.megabytes >= 500))
+
+    many = [logs(scratch, 100, seed=seed) for seed in range(100)]
+    compare("`review`, cold, 10,000 entries; 1,000", [logs(scratch, 10_000)], [logs(scratch, 1000)], 15)
+    compare("`review`, cold, 100 workspaces of 100; 10", many, many[:10], 15)
+    compare("`review`, 5,000 near-identical entries; varied", [logs(scratch, 5000, True)], [logs(scratch, 5000)], 2)
+
+
+BENCHMARKS = {each.__name__: each for each in (search, log, lint, index, memory, review)}
+
+if __name__ == "__main__":
+    print("| Work; against | Ours | Theirs | Ratio | Goal | |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory(prefix="learnings-bench-") as folder:
+        for name in sys.argv[1:] or BENCHMARKS:
+            BENCHMARKS[name](Path(folder))
