@@ -1,0 +1,63 @@
+"""What makes a valid skill. OpenClaw loads almost anything, and skips the rest without failing, so we check first."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from learnings.base.errors import LearningsError
+from learnings.base.settings import parse_yaml
+from learnings.hosts.openclaw import section
+
+SKILL_FILE = "SKILL.md"
+SKILLS_FOLDER = "skills"
+LONGEST_NAME, LONGEST_DESCRIPTION, MOST_BYTES = 64, 1024, 256_000
+
+
+def is_valid_name(name: str) -> bool:
+    return len(name) <= LONGEST_NAME and bool(re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", name))
+
+
+def split_header(text: str) -> tuple[dict[str, Any], str]:
+    """The YAML header of a SKILL.md or HOOK.md, and the text after it."""
+    found = re.match(r"(?s)\ufeff?---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", text := text.replace("\r\n", "\n"))
+    header = parse_yaml(found[1]) if found else None
+    if not (found and isinstance(header, dict)):
+        raise LearningsError("bad-header", "it must start with `name:` and `description:` between two `---` lines")
+    return header, text[found.end() :]
+
+
+def skill_problems(name: str, files: Mapping[str, str]) -> Iterator[str]:
+    """`name` is the skill's folder, and `files` holds its texts by relative path."""
+    if not is_valid_name(name):
+        yield f"{name!r} is no skill's name: use up to {LONGEST_NAME} lower-case letters, digits and single hyphens"
+    if (text := files.get(SKILL_FILE)) is None:
+        yield f"it has no {SKILL_FILE}"
+        return
+    try:
+        header, body = split_header(text)
+    except LearningsError as error:
+        yield f"{SKILL_FILE}: {error.message}"
+        return
+    yield from (f"{SKILL_FILE}: {problem}" for problem in _header_problems(name, header))
+    if not body.strip():
+        yield f"{SKILL_FILE} has no instructions under its header"
+    if len(text.encode()) > MOST_BYTES:
+        yield f"{SKILL_FILE} is over {MOST_BYTES:,} bytes, so OpenClaw would skip it"
+    for path in dict.fromkeys(re.findall(r"\{baseDir\}/([\w./-]*\w)", body)):
+        if not any(each == path or each.startswith(f"{path}/") for each in files):
+            yield f"{SKILL_FILE} uses {path}, which the skill does not hold"
+
+
+def _header_problems(name: str, header: dict[str, Any]) -> Iterator[str]:
+    if header.get("name") != name:
+        yield f"its name must be its folder's, {name}"
+    description = header.get("description")
+    if not (isinstance(description, str) and description.strip()):
+        yield "it needs a description, which is all that the model sees before choosing it"
+    elif len(description) > LONGEST_DESCRIPTION:
+        yield f"its description is over {LONGEST_DESCRIPTION:,} characters"
+    if not isinstance(header.get("metadata", {}), dict):
+        yield "its metadata must hold `key: value` lines"
+    for key, names in section(header, "metadata", "openclaw", "requires").items():
+        if not (isinstance(names, list) and all(isinstance(each, str) for each in names)):
+            yield f"metadata.openclaw.requires.{key} must be a list of names"

@@ -1,0 +1,1 @@
+"""Learn from transcripts: failures that nobody logged, and workflows that become skills."""
