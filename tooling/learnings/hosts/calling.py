@@ -29,9 +29,17 @@ def run_openclaw(*words: str, seconds: float = 120) -> str:
         raise LearningsError("openclaw-failed", f"`{name}` failed ({cause}); see `openclaw doctor`") from error
     output = done.stdout.decode("utf-8", "replace")
     if done.returncode:
-        said = one_line(redact(without_escapes(done.stderr.decode("utf-8", "replace").strip() or output)))
+        cause = _error_in(output) or done.stderr.decode("utf-8", "replace").strip() or output
+        said = one_line(redact(without_escapes(cause)))
         raise LearningsError("openclaw-failed", f"`{name}` failed: {said[:400]}")
     return output
+
+
+def _error_in(output: str) -> str | None:
+    try:
+        return str(json.loads(output)["error"]["message"])
+    except (ValueError, LookupError, TypeError):
+        return None
 
 
 def ask_openclaw(*words: str, seconds: float = 120) -> dict[str, Any]:

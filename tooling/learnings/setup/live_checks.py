@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from learnings.base.errors import LearningsError
 from learnings.base.skill import SKILL_NAME
@@ -29,7 +30,10 @@ def visibility(setup: Setup) -> Iterator[Check]:
     try:
         skill = ask_openclaw("skills", "info", SKILL_NAME, "--agent", setup.agent)
     except LearningsError as error:
-        yield Check("visible", "problem", f"OpenClaw does not list the skill ({error.message})", "learnings init")
+        if f'"{SKILL_NAME}" not found' in error.message:
+            yield Check("visible", "problem", "OpenClaw does not list the skill", "learnings init")
+        else:
+            yield Check("visible", "problem", error.message, "openclaw doctor")
         return
     if not is_ours(Path(str(skill.get("baseDir")))):
         yield Check("visible", "problem", f"OpenClaw loads {skill.get('filePath')} in its place", "learnings init")
@@ -59,13 +63,24 @@ def surface(setup: Setup) -> Iterator[Check]:
 
 def _extensions(setup: Setup, kind: str) -> Iterator[Check]:
     try:
-        found = listed(ask_openclaw(kind, "list"), kind)
+        scope = ["--agent", setup.agent] if kind == "hooks" and setup.agent else []
+        found = listed(ask_openclaw(kind, "list", *scope), kind)
     except LearningsError as error:
         entries = section(setup.config, *(["plugins"] if kind == "plugins" else ["hooks", "internal"]), "entries")
         names = [name for name, each in entries.items() if section(each).get("enabled", True)]
         yield Check("surface", "info", f"{kind} in the configuration: {', '.join(names) or 'none'} ({error.message})")
         return
-    active = [each for each in found if each.get("enabled", each.get("loadable"))]
+    active = [each for each in found if (each.get("enabled") if kind == "plugins" else _runs(setup, each))]
     added = [each for each in active if "bundled" not in str(each.get("origin") or each.get("source"))]
     listing = ", ".join(str(each.get("id") or each.get("name")) for each in added) or "none"
     yield Check("surface", "info", f"{kind} added: {listing}; OpenClaw's own: {len(active) - len(added)}")
+
+
+def _runs(setup: Setup, hook: dict[str, Any]) -> bool:
+    """`hooks list` calls a hook loadable even if the configuration does not select it."""
+    internal = section(setup.config, "hooks", "internal")
+    if not hook.get("loadable") or hook.get("managedByPlugin"):
+        return bool(hook.get("loadable"))
+    entries = section(internal, "entries")
+    takes_all = setting(internal, "load", "extraDirs") or (internal.get("enabled") and not entries)
+    return internal.get("enabled") is not False and bool(takes_all or hook.get("name") in entries)

@@ -36,7 +36,8 @@ def schedule(root: Path, channel: str | None, to: str | None) -> str:
     delivery = (jobs[0].get("delivery") or {}) if jobs else {}
     had = (delivery.get("channel"), delivery.get("to")) if delivery.get("mode") == "announce" else (None, None)
     channel, to = (channel, to) if channel else had
-    is_there = len(jobs) == 1 and (jobs[0].get("payload") or {}).get("argv") == argv and had == (channel, to)
+    is_running = len(jobs) == 1 and jobs[0].get("enabled", True)
+    is_there = is_running and (jobs[0].get("payload") or {}).get("argv") == argv and had == (channel, to)
     if not is_there:
         announcing = (
             ["--announce", "--channel", channel, *["--to", to or ""] * bool(to)] if channel else ["--no-deliver"]
