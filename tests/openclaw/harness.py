@@ -91,6 +91,12 @@ class OpenClaw:
             "logging": {"file": str(self.home / "openclaw.log")},
         }
 
+    def configure(self, change):
+        """Let `change` alter the configuration, a dict. Much quicker than `openclaw config set`."""
+        path = self.state / "openclaw.json"
+        change(config := json.loads(path.read_text(encoding="utf-8")))
+        path.write_text(json.dumps(config, indent=2))
+
     def spawn(self, *command, **options):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         usual = {"env": self.env, "cwd": self.home, "encoding": "utf-8", "start_new_session": True}
