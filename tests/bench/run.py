@@ -32,6 +32,13 @@ def search(scratch):
     report("`search`, warm, 10,000 entries; `import click`", *side_by_side(scratch, [job, Job(BASELINE)], 21), 3)
 
 
+def brief(scratch):
+    jobs = [Job([LEARNINGS, name, SENTENCE, "-w", logs(scratch, 10_000)]) for name in ("brief", "search")]
+    ours, searching, baseline = side_by_side(scratch, [*jobs, Job(BASELINE)], 21)
+    note = f"; {ours.seconds / searching.seconds:.2f}x `search`"
+    report("`brief`, warm, 10,000 entries; `import click`", ours, baseline, 3, note=note)
+
+
 def log(scratch):
     for count, goal in ((500, 4), (10_000, 10)):
         root = shutil.copytree(logs(scratch, count), scratch / f"written-{count}")
@@ -41,6 +48,12 @@ def log(scratch):
         report(
             f"`log`, warm, {count:,} entries; `import click`", *side_by_side(scratch, [job, Job(BASELINE)], 15), goal
         )
+
+
+def sighting(scratch):
+    root = shutil.copytree(logs(scratch, 10_000), scratch / "sighted")
+    job = Job(lambda n: [LEARNINGS, "log", "error", SENTENCE, "--task", f"job {n + 1}", "-w", root])
+    report("`log` of a repeat, 10,000 entries; `import click`", *side_by_side(scratch, [job, Job(BASELINE)], 15), 10)
 
 
 def lint(scratch):
@@ -93,7 +106,7 @@ def review(scratch):
     compare("`review`, 5,000 near-identical entries; varied", [logs(scratch, 5000, True)], [logs(scratch, 5000)], 2)
 
 
-BENCHMARKS = {each.__name__: each for each in (search, log, lint, index, memory, review)}
+BENCHMARKS = {each.__name__: each for each in (search, brief, log, sighting, lint, index, memory, review)}
 
 if __name__ == "__main__":
     print("| Work; against | Ours | Theirs | Ratio | Goal | |\n|---|---|---|---|---|---|")

@@ -51,6 +51,10 @@ def filter_options(function: Function) -> Function:
 
 def read_book(workspace: Workspace, dry_run: bool = False) -> Logbook:
     book = remembering(workspace) if dry_run and not workspace.only else caught_up(workspace)
+    if not book.data and not book.skipped:
+        from learnings.record.recover import missing
+
+        book.was_emptied = bool(missing(book))
     book.require_readable()
     return book
 

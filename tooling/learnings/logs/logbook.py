@@ -27,6 +27,7 @@ class Logbook:
         self.workspace = workspace
         self.data = data
         self.skipped = list(skipped)
+        self.was_emptied = False  # its folder is gone, but the history has its entries
         self._logs: dict[str, Log | None] = {}
 
     @classmethod
@@ -67,7 +68,7 @@ class Logbook:
         if self.skipped:
             causes = "; ".join(f"{self.workspace.root / file}: {message}" for file, _, message in self.skipped[:5])
             raise BadInput("nothing-readable", f"no log could be read. {causes}")
-        if not os.path.isdir(self.workspace.log_folder):
+        if not os.path.isdir(self.workspace.log_folder) and not self.was_emptied:
             raise BadInput(
                 "no-logs",
                 f"{self.workspace.root} has no logs (looked for memory/learnings/, .learnings/ and LEARNINGS.md); "

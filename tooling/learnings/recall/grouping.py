@@ -10,11 +10,11 @@ from learnings.recall.clusters import Clusters
 from learnings.recall.neighbours import neighbours, vectors_of
 from learnings.recall.profile import Vector, content_terms, entry_counts, error_signature
 
-SURE = 0.4  # similarity that needs no discount
-LIKELY = 0.10  # after the discount
+SURE = 0.5  # similarity that needs no discount
+LIKELY = 0.115  # after the discount
 POSSIBLE = 0.02
 HINT = 0.02  # what a link or an equal error message adds to a doubtful pair's rank
-DISCOUNT = 1.1  # times an entry's mean similarity to its runners-up
+DISCOUNT = 0.8  # times an entry's mean similarity to its runners-up
 RUNNERS_UP = 12
 CHANCE = 0.04  # stands in for the runners-up that a small log lacks
 LEAST_SHARED_TERMS = 4

@@ -12,7 +12,7 @@ from learnings.recall.index import Index, Indexed, with_index
 from learnings.recall.patterns import Pattern, find_patterns, patterns_among
 from learnings.recall.profile import dot, entry_counts, rarities, summary_key, term_counts, vector
 
-EXACT_UP_TO = 60  # entries; a log this small is grouped whole
+EXACT_UP_TO = 150  # entries; a log this small is grouped whole
 _CANDIDATES = 20
 _QUERY_TERMS = 24
 _MOST_COPIES = 200

@@ -13,6 +13,7 @@ from learnings.logs.sightings import UNTRUSTED, Sighting, task_key
 from learnings.logs.vocabulary import PREFIXES, PRIORITIES, plain_name
 from learnings.recall.nearby import Near, nearest
 from learnings.recall.sameness import gist, has_summary, is_same_problem, replaces_a_thing
+from learnings.recall.tokens import terms
 from learnings.record.compose import Report, entry_text, new_id, sighting_of
 from learnings.record.draft import Draft
 from learnings.record.escaping import as_task, as_value, cleaned, cleaned_line
@@ -21,7 +22,7 @@ from learnings.record.steps import Add, Move, amend, subject
 RETRY_SECONDS = 5
 JUST_CREATED_SECONDS = 600
 LONGEST_TEXT = 50_000
-_SURE_ACROSS_KINDS = 0.5
+_LINK_SCORE, _LINK_LEAD, _LINK_TERMS = 0.2, 0.15, 4  # its similarity, its lead over the next best, and shared terms
 
 
 class Logged(NamedTuple):
@@ -46,7 +47,7 @@ def log(draft: Draft, report: Report, same_as: str | None = None, is_new: bool =
     sure = [] if is_new else _sure_matches(summary, report.key, usable)
     if same_kind := [each for each in sure if each.entry.kind == report.kind]:
         return _bump(draft, report, _kept(book, book.at(same_kind[0].entry.place)), near)
-    if not sure and not is_new and usable and _is_other_side(summary, report.kind, usable[0]):
+    if not sure and not is_new and usable and _is_other_side(summary, report.kind, usable):
         sure = usable[:1]
     return _create(draft, report, near, sure[0] if sure else None)
 
@@ -77,11 +78,14 @@ def _sure_matches(summary: str, key: str, near: list[Near]) -> list[Near]:
     return alike or [each for each in near if has_key(each.entry)]
 
 
-def _is_other_side(summary: str, kind: str, best: Near) -> bool:
+def _is_other_side(summary: str, kind: str, near: list[Near]) -> bool:
     """The lesson drawn from an error, or the error behind a lesson. A link merges nothing, so less is enough."""
-    if best.entry.kind == kind or best.score < _SURE_ACROSS_KINDS:
+    best, words = near[0], gist(summary)
+    lead = best.score - (near[1].score if len(near) > 1 else 0)
+    if best.entry.kind == kind or best.score < _LINK_SCORE or lead < _LINK_LEAD:
         return False
-    return not replaces_a_thing(gist(summary), gist(best.entry.summary or ""))
+    shared = set(words) & set(terms(best.entry.wording))
+    return len(shared) >= _LINK_TERMS and not replaces_a_thing(words, gist(best.entry.summary or ""))
 
 
 def _retried(book: Logbook, report: Report, near: list[Near]) -> Logged | None:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,9 +13,12 @@ from learnings.cli.common import place_of, subcommand, warn_of_skipped
 from learnings.cli.output import emit, say_all, warn
 from learnings.cli.reports import read_report
 from learnings.logs.logbook import Logbook
+from learnings.logs.vocabulary import PROMOTED
 from learnings.logs.workspace import find_workspace
 from learnings.recall.counting import Tally
 from learnings.recall.nearby import Near, pattern_around
+from learnings.recall.patterns import Pattern
+from learnings.record.compose import Report
 from learnings.record.draft import Draft
 from learnings.record.escaping import mangling
 from learnings.record.log import Logged, log
@@ -68,51 +72,60 @@ def command(
         raise BadInput("usage", "--owner-asked goes with --rule")
     texts["suggestion"] = texts["suggestion"] or rule or ""  # so that the review can offer it later
     report = read_report(kind, texts, from_file, day, untrusted)
-    warnings = []
-    if sign := next(filter(None, map(mangling, (texts["summary"], texts["suggestion"], texts["details"]))), None):
-        warnings.append(f"the text has {sign}; if the shell changed it, use single quotes or --from-file")
-    if any(find_secrets(value) for value in report if isinstance(value, str)):
-        warnings.append("a secret was redacted")
+    warnings = list(_warnings(report, texts))
 
     def plan(draft: Draft) -> tuple[Logbook, Logged]:
         logged = log(draft, report, same_as, is_new)
         return draft.book, logged
 
     book, logged = change(find_workspace(folder), plan, dry_run)
-    counted = pattern_around(book, logged.entry).tally
-    proposal, about_rule = None, _advice(book, logged, counted)
-    if rule and (owner_asked or counted.state == "ready") and not report.untrusted:
-        proposal, about_rule = _propose(book, logged, rule, owner_asked, dry_run)
-    elif rule and not about_rule:
-        about_rule = ["No rule is proposed: the pattern is not ready."]
+    pattern = pattern_around(book, logged.entry)
+    proposal, advice = None, _advice(book, logged, pattern)
+    if rule and (owner_asked or pattern.tally.state == "ready") and not report.untrusted:
+        proposal, advice = _propose(book, logged, rule, owner_asked, dry_run)
+    elif rule and not advice:
+        advice = ["No rule is proposed: the pattern is not ready."]
     warn_of_skipped(book)
     if as_json:
-        emit(
-            {
-                **_as_json(logged, counted),
-                "proposal": proposal,
-                "advice": about_rule,
-                "warnings": warnings,
-                "dry_run": dry_run,
-            }
-        )
+        more = {"proposal": proposal, "advice": advice, "warnings": warnings, "dry_run": dry_run}
+        emit(_as_json(logged, pattern.tally) | more)
         return
-    say_all(_lines(book, logged, counted, about_rule, dry_run))
+    notes = ["untrusted, so not counted"] * report.untrusted
+    say_all([f"{'Dry run: ' * dry_run}{_outcome(book, logged, notes)}", *_lines(logged, pattern.tally, advice)])
     for warning in warnings:
         warn(f"warning: {warning}")
 
 
-def _advice(book: Logbook, logged: Logged, counted: Tally) -> list[str]:
-    if counted.state == "persistent":
+def _warnings(report: Report, arguments: dict[str, str]) -> Iterator[str]:
+    if sign := next(filter(None, (mangling(arguments[name]) for name in ("summary", "suggestion", "details"))), None):
+        yield f"the text has {sign}; if the shell changed it, use single quotes or --from-file"
+    elif re.search(r"\ufffd|\?{4}", report.summary + report.details):  # as PowerShell pipes Chinese
+        yield "the text has characters that were lost on the way; save it as UTF-8, and use --from-file"
+    if any(find_secrets(value) for value in report if isinstance(value, str)):
+        yield "a secret was redacted"
+
+
+def _name(book: Logbook, logged: Logged) -> str:
+    """The index knows whether an ID is shared, which spares a scan of the other logs."""
+    entry = logged.entry
+    if entry.id and (logged.action == "created" or any(each.name == entry.id for each in logged.similar)):
+        return entry.id
+    return book.name_of(entry)
+
+
+def _advice(book: Logbook, logged: Logged, pattern: Pattern) -> list[str]:
+    if any(entry.status in PROMOTED for entry in pattern.entries):
+        return ["A rule for this exists already: follow it. If it is unclear, reword it with `propose --replaces`."]
+    if pattern.tally.state == "persistent":
         return ["One task keeps failing: it wants a fix. Tell the maintainer."]
-    if counted.state != "ready":
+    if pattern.tally.state != "ready":
         return []
-    name = logged.entry.id or logged.entry.ref
+    names = {name for entry in pattern.entries for name in (entry.id, entry.ref)}
     log = book.log(book.workspace.log_name("proposal"))
-    waiting = [each.id for each in (log.entries if log else []) if each.status == "pending" and name in each.evidence]
-    return [
-        f"{waiting[0]} awaits approval." if waiting else f'It wants a rule: learnings propose "<rule>" --from {name}'
-    ]
+    for proposal in log.entries if log else ():
+        if proposal.status == "pending" and names.intersection(proposal.evidence):
+            return [f"{proposal.id} awaits approval."]
+    return [f'It wants a rule: learnings propose "<rule>" --from {_name(book, logged)}']
 
 
 def _propose(
@@ -151,19 +164,19 @@ def _as_json(logged: Logged, counted: Tally) -> dict[str, Any]:
     }
 
 
-def _lines(book: Logbook, logged: Logged, counted: Tally, advice: list[str], dry_run: bool) -> Iterator[str]:
-    entry = logged.entry
-    name = entry.id if entry.id and logged.action == "created" else book.name_of(entry)
-    verb = (
-        "Already logged as" if logged.is_retry else "Created" if logged.action == "created" else "Added a sighting to"
-    )
-    notes = [
+def _outcome(book: Logbook, logged: Logged, notes: list[str]) -> str:
+    verbs = {"created": "Created", "bumped": "Added a sighting to"}
+    verb = "Already logged as" if logged.is_retry else verbs[logged.action]
+    parts = [
+        f"{verb} {_name(book, logged)} at {place_of(book, logged.entry)}",
         "reopened" * logged.reopened,
-        "untrusted, so not counted" * entry.is_untrusted,
         f"folded in {logged.folded}" * bool(logged.folded),
         f"see also {logged.linked.name}" if logged.linked else "",
     ]
-    yield "; ".join(filter(None, [f"{'Dry run: ' * dry_run}{verb} {name} at {place_of(book, entry)}", *notes]))
+    return "; ".join(filter(None, [*parts, *notes]))
+
+
+def _lines(logged: Logged, counted: Tally, advice: list[str]) -> Iterator[str]:
     names = ", ".join(shorten(task, 30) for task in counted.task_names[-6:])
     tasks = f"{plural(len(counted.task_names), 'task')} ({names})" if names else "tasks unknown"
     if counted.occurrences:
