@@ -106,6 +106,7 @@ def test_another_host(tmp_path):
     space.write("learnings.yaml", "targets: [CLAUDE.md]\n")
     space.run("init", "--skills-dir", ".claude/skills", "--yes")
     assert "self-improving-agent" in space.read("CLAUDE.md")
+    assert space.json("propose", "Quote in euros.", "--owner-asked")["target"] == "CLAUDE.md"
     assert (space.root / ".claude/skills/self-improving-agent/SKILL.md").is_file()
     assert [each for each in space.json("doctor")["checks"] if each["status"] == "problem"] == []
 

@@ -14,7 +14,7 @@ from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET, Proposal
 from learnings.promote.rules import replaced_block, successor
 from learnings.promote.safety import require_safe
 from learnings.promote.standing import read_text
-from learnings.promote.targets import allowed_target
+from learnings.promote.targets import allowed_target, boot_file
 from learnings.recall.patterns import Patterns, find_patterns
 from learnings.recall.profile import summary_key
 from learnings.recall.sameness import gist
@@ -29,7 +29,7 @@ LONGEST_RULE = 1000
 class Request(NamedTuple):
     rule: str
     evidence: tuple[str, ...] = ()
-    target: str = DEFAULT_TARGET
+    target: str = ""  # by default the boot file
     section: str = DEFAULT_SECTION
     replaces: str = ""
     basis: str = ""  # owner-asked or forced
@@ -115,7 +115,7 @@ def _checked_rule(rule: str) -> str:
 def _checked(book: Logbook, request: Request) -> Request:
     section = request.section.lstrip("# ").strip() or DEFAULT_SECTION
     require_safe(section, "the section")
-    target = allowed_target(book.workspace, request.target)
+    target = allowed_target(book.workspace, request.target or boot_file(book.workspace) or DEFAULT_TARGET)
     replaces = request.replaces.strip()
     if replaces and not book.workspace.is_bare:
         replaces = replaced_block(read_text(book.workspace, target) or "", replaces, target).words

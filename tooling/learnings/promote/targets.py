@@ -33,6 +33,12 @@ _NEVER = {
 }
 
 
+def boot_file(workspace: Workspace) -> str | None:
+    """AGENTS.md, or on another host the first allowed target that exists."""
+    names = (DEFAULT_TARGET, *workspace.settings.targets)
+    return next((name for name in names if (workspace.root / name).is_file()), None)
+
+
 def allowed_target(workspace: Workspace, written: str) -> str:
     """The target's name as it is allowed, or a refusal."""
     root, path = workspace.root, workspace.root / written.strip().replace("\\", "/")

@@ -4,9 +4,10 @@ from learnings.base.skill import SKILL_NAME
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import Block, blocks
-from learnings.promote.proposal import DEFAULT_TARGET, Proposal, proposals_of
+from learnings.promote.proposal import Proposal, proposals_of
 from learnings.promote.propose import Request, propose
 from learnings.promote.standing import read_text
+from learnings.promote.targets import boot_file
 from learnings.record.draft import Draft
 
 POINTER = (
@@ -14,12 +15,6 @@ POINTER = (
     "Propose rules there; never write them into this file."
 )
 UNINSTALLED = "uninstalled"  # as a Reason, unlike the maintainer's own, it lets a later `init` ask again
-
-
-def boot_file(workspace: Workspace) -> str | None:
-    """AGENTS.md, or on another host the first allowed target that exists."""
-    names = (DEFAULT_TARGET, *workspace.settings.targets)
-    return next((name for name in names if (workspace.root / name).is_file()), None)
 
 
 def _blocks(workspace: Workspace) -> list[Block]:

@@ -10,11 +10,11 @@ from learnings.logs.vocabulary import kind_of_file
 from learnings.promote.bullets import blocks
 from learnings.promote.proposal import proposals_of
 from learnings.promote.standing import read_text
-from learnings.promote.targets import boot_lengths, boot_limits
+from learnings.promote.targets import boot_file, boot_lengths, boot_limits
 from learnings.recall.counting import newest_sighting
 from learnings.review.rules import age_in_days
 from learnings.setup.checks import Check, Setup
-from learnings.setup.pointer import boot_file, has_pointer, pointer_proposals, stock_line
+from learnings.setup.pointer import has_pointer, pointer_proposals, stock_line
 
 QUIET_DAYS = 14
 READ_BYTES, READ_LINES = 50_000, 2_000  # what the agent's `read` returns

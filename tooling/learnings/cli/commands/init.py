@@ -15,12 +15,13 @@ from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import UPSTREAM_FOLDER, Workspace
 from learnings.promote.decide import carry_out, preview, reject
 from learnings.promote.proposal import Proposal
+from learnings.promote.targets import boot_file
 from learnings.record.session import caught_up, change
 from learnings.review.preview import preview_lines
 from learnings.setup.locating import agent_workspace
 from learnings.setup.manifest import read_manifest
 from learnings.setup.migrate import migrate, old_path_mentions
-from learnings.setup.pointer import UNINSTALLED, boot_file, pointer_proposals, propose_pointer
+from learnings.setup.pointer import UNINSTALLED, pointer_proposals, propose_pointer
 from learnings.setup.schedule import schedule, unschedule
 from learnings.setup.skill import install_skill, uninstall_skill
 from learnings.setup.starting import create_logs

@@ -10,7 +10,7 @@ from learnings.cli.asking import YES, confirm
 from learnings.cli.common import subcommand
 from learnings.cli.output import emit, say_all
 from learnings.logs.workspace import find_workspace
-from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET
+from learnings.promote.proposal import DEFAULT_SECTION
 from learnings.promote.propose import Proposed, Request, propose
 from learnings.record.session import change
 from learnings.review.problems import RULE_HERE
@@ -20,7 +20,7 @@ from learnings.review.problems import RULE_HERE
 @click.argument("rule")
 @click.argument("more", metavar="", nargs=-1)
 @click.option("--from", "cited", metavar="ID...", multiple=True, help="The entries that call for it.")
-@click.option("--target", default=DEFAULT_TARGET, help="The file, if learnings.yaml allows another than AGENTS.md.")
+@click.option("--target", default="", help="The file, if learnings.yaml allows another than AGENTS.md.")
 @click.option("--section", default=DEFAULT_SECTION, show_default=True, help="The heading that it goes under.")
 @click.option("--replaces", default="", metavar="TEXT", help="The line that it replaces, or that rule's ID.")
 @click.option("--owner-asked", is_flag=True, help='The owner said "from now on", so no repeats are needed.')
