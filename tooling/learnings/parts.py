@@ -13,12 +13,15 @@ from learnings.logs.workspace import Workspace
 
 if TYPE_CHECKING:
     from learnings.promote.plan import Installers
+    from learnings.recall.brief import Briefing
     from learnings.review.review import Review
 
 # By part: whether a workspace uses it.
 _PARTS: dict[str, Callable[[Workspace], bool]] = {}
 # By kind of proposal: the part that installs it.
-_KINDS: dict[str, str] = {}
+_KINDS: dict[str, str] = {
+    "skill": "observe",
+}
 
 
 def _has(name: str) -> Callable[[Workspace], bool]:
@@ -38,6 +41,13 @@ def installers(book: Logbook) -> "Installers":
 
     kinds = {proposal.kind for proposal in proposals_of(book)} & _KINDS.keys()
     return {kind: import_module(f"learnings.{_KINDS[kind]}.extras").INSTALLERS[kind] for kind in kinds}
+
+
+def briefing(book: Logbook, task: str, budget: int) -> "Briefing":
+    """With `documents(book)`, which yields a `Document` for each thing that may be briefed or shown."""
+    from learnings.recall.brief import brief
+
+    return brief(book, task, budget, list(gathered("documents", book.workspace, book)))
 
 
 def full_review(books: Sequence[Logbook]) -> "Review":

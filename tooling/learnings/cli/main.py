@@ -17,7 +17,7 @@ from learnings.cli.output import emit, warn
 
 # Each command is the `command` of its module, which is imported only when it runs.
 GROUPS = {
-    "For the agent": ("log", "search", "show", "list", "resolve", "propose"),
+    "For the agent": ("log", "search", "show", "list", "resolve", "propose", "brief"),
     "For the maintainer: reading": ("review", "lint", "patterns", "doctor"),
     "For the maintainer: tidying": ("init", "fold", "separate", "archive", "recover", "upkeep"),
     "For the maintainer: deciding": ("apply", "reject", "revert", "baseline"),

@@ -1,5 +1,7 @@
 """Which workspace files OpenClaw 2026.9 puts into the prompt, in which sessions, and how much of them."""
 
+import math
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,8 @@ NOT_LOADED_IN = {
     "MEMORY.md": ("cron", "groups", "subagents"),
 }
 _USER_FILE_LIMIT = 4_000
+# A syllable or two, a pair of capitals, an indent, a space that no word absorbs, or any other single character.
+_ASCII_TOKEN = r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| {2,8}| (?![!-/:-~])|[\x00-\x1f!-\x7f]"
 
 
 class Budget(NamedTuple):
@@ -70,6 +74,12 @@ def allowances(lengths: dict[str, int], budget: Budget) -> dict[str, int]:
 
 
 def estimated_tokens(text: str) -> int:
-    """On the high side: a token is about four English characters, or one Chinese one."""
-    wide = sum(not char.isascii() for char in text)
-    return -(-(len(text) - wide) * 2 // 7) + wide
+    """On the high side, for any script. tests/bench/tokens.py compares it with real tokenizers."""
+    others = "" if text.isascii() else re.sub(r"[\x00-\x7f]+", "", text)
+    return len(re.findall(_ASCII_TOKEN, text)) + math.ceil(sum(map(_tokens_of, others)))
+
+
+def _tokens_of(char: str) -> float:
+    if "\u3000" <= char <= "\u9fff" or "\uff00" <= char <= "\uffef":  # Chinese and Japanese
+        return 1.5
+    return 1 if char < "\u0800" else 2 if char <= "\uffff" else 3
