@@ -31,6 +31,12 @@ def test_the_lesson_of_an_error_is_linked_to_it_but_a_passing_likeness_is_not(sp
     assert space.json("log", "learning", "The gateway config is JSON5.", "--task", "a")["linked"] is None
 
 
+def test_a_repeat_in_other_words_is_named(space):
+    space.write("LEARNINGS.md", entry("LRN-20260301-AAA", "The digest went out with dead links."))
+    reply = space.run("log", "learning", "The launch post was published with two broken links", "--task", "launch")
+    assert "--same-as ID:\n  LRN-20260301-AAA" in reply.stdout
+
+
 def test_a_repeat_under_a_rule_says_so(space):
     space.write("LEARNINGS.md", recurring("Dead links went out.", status="promoted"))
     assert (

@@ -73,6 +73,15 @@ def test_one_patch_holds_an_entry_and_a_proposal_that_can_be_applied(claw):
     assert rule in (claw.workspace / "AGENTS.md").read_text(encoding="utf-8")
 
 
+def test_one_patch_holds_a_sighting_and_a_proposal(claw):
+    sighting = f"@@\n ## [{ENTRY}] correction\n+- Seen: 2026-03-09 | launch-post\n"
+    proposal = "@@\n" + "".join(f"+{line}\n" for line in ["", *recipe("markdown").splitlines()])
+    files = {"LEARNINGS.md": sighting, "PROMOTIONS.md": proposal}
+    patch = "".join(f"*** Update File: memory/learnings/{name}\n{hunk}" for name, hunk in files.items())
+    claw.turn("Dead links again.", add_entry(), call("apply_patch", input=f"*** Begin Patch\n{patch}*** End Patch"))
+    assert (entries(claw)[ENTRY]["count"], list(entries(claw, "--kind", "proposal"))) == (2, [PROPOSAL])
+
+
 def test_the_recipe_for_resolving_closes_an_entry(claw):
     head = re.search(r"(?ms)^## \[.*?^\*\*Status\*\*: pending", re.sub(r"(?m)^\+", "", recipe("diff")))[0]
     edits = [{"oldText": head, "newText": head.replace("pending", "resolved")}]

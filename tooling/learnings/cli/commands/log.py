@@ -24,7 +24,7 @@ from learnings.record.escaping import mangling
 from learnings.record.log import Logged, log
 from learnings.record.session import change
 
-_WORTH_NAMING = 0.12
+_WORTH_NAMING = 0.02  # a reworded repeat may share one word, and the agent is the better judge
 
 
 @subcommand("log", writes=True)
