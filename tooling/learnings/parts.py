@@ -14,12 +14,17 @@ from learnings.logs.workspace import Workspace
 if TYPE_CHECKING:
     from learnings.promote.plan import Installers
     from learnings.recall.brief import Briefing
+    from learnings.recall.documents import Document
     from learnings.review.review import Review
 
 # By part: whether a workspace uses it.
-_PARTS: dict[str, Callable[[Workspace], bool]] = {}
+_PARTS: dict[str, Callable[[Workspace], bool]] = {
+    "knowledge": lambda workspace: any(_has(f"memory/knowledge/{name}")(workspace) for name in ("facts", "runbooks")),
+}
 # By kind of proposal: the part that installs it.
 _KINDS: dict[str, str] = {
+    "fact": "knowledge",
+    "runbook": "knowledge",
     "skill": "observe",
 }
 
@@ -43,6 +48,12 @@ def installers(book: Logbook) -> "Installers":
     return {kind: import_module(f"learnings.{_KINDS[kind]}.extras").INSTALLERS[kind] for kind in kinds}
 
 
+def searchable(book: Logbook) -> list["Document"]:
+    """The documents that are searched with the logs."""
+    is_used = _PARTS["knowledge"](book.workspace)
+    return list(import_module("learnings.knowledge.extras").documents(book)) if is_used else []
+
+
 def briefing(book: Logbook, task: str, budget: int) -> "Briefing":
     """With `documents(book)`, which yields a `Document` for each thing that may be briefed or shown."""
     from learnings.recall.brief import brief
@@ -51,7 +62,11 @@ def briefing(book: Logbook, task: str, budget: int) -> "Briefing":
 
 
 def full_review(books: Sequence[Logbook]) -> "Review":
-    """With `review_items(book, patterns)`."""
+    """With `review_items(book, patterns)` and `findings(book)`."""
     from learnings.review.review import review_of
 
-    return review_of(books, lambda book, patterns: gathered("review_items", book.workspace, book, patterns))
+    return review_of(
+        books,
+        lambda book, patterns: gathered("review_items", book.workspace, book, patterns),
+        lambda book: gathered("findings", book.workspace, book),
+    )
