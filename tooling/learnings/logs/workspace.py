@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -19,7 +19,7 @@ UPSTREAM_FOLDER = ".learnings"
 class Workspace:
     root: Path
     folders: tuple[str, ...]  # relative to the root; new entries go to the first
-    settings: Settings
+    settings: Settings = field(compare=False)
     only: str | None = None  # a lone file that was named, whose neighbours are no logs
 
     @property
