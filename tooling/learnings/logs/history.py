@@ -1,7 +1,6 @@
 """What this user's commands remember about a workspace, outside it. Every command works without it."""
 
 import os
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -125,5 +124,9 @@ def _adopt_moved(book: Logbook, path: Path) -> None:
             present = {digest(redact(entry.text).strip()) for entry in book.everything}
             if 2 * len(known & present) >= min(len(known), len(present)) > 0:
                 os.replace(old, path)
+                if (turns := note.with_name("observed.sqlite")).exists() and not path.with_name(turns.name).exists():
+                    os.replace(turns, path.with_name(turns.name))
+                import shutil
+
                 shutil.rmtree(note.parent)  # its index holds text that `recover --forget` would miss
                 return

@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import date
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -30,6 +31,8 @@ _SCHEMA = (
     "INSERT INTO words (words, rank) VALUES ('hashsize', 64000000)",  # a first index is then written in one piece
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, 'row')",
 )
+_INSERT_WORDS = "INSERT INTO words (rowid, head, body, text) VALUES "
+_BATCH = 500
 _LINK_FIELDS = ("duplicate_of", "superseded_by", "distinct_from")
 _SEARCHED_FIELDS = ("area", "seen", "related_files", "category", "promoted")
 
@@ -81,6 +84,11 @@ class Index:
     def _insert(self, hashes: dict[Entry, str], redacted: list[Entry]) -> None:
         (last,) = self.db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()
         numbered = list(enumerate(redacted, last + 1))
+        words = ((row, *_head_and_body(entry), entry.text) for row, entry in numbered)
+        if len(numbered) > _BATCH:
+            self._insert_in_background(words)
+        else:
+            self.db.executemany(f"{_INSERT_WORDS} (?, ?, ?, ?)", words)
         self.db.executemany(
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -96,10 +104,18 @@ class Index:
                 for (row, entry), original in zip(numbered, hashes, strict=True)
             ),
         )
-        self.db.executemany(
-            "INSERT INTO words (rowid, head, body, text) VALUES (?, ?, ?, ?)",
-            ((row, *_head_and_body(entry), entry.text) for row, entry in numbered),
-        )
+
+    def _insert_in_background(self, words: Iterator[tuple[object, ...]]) -> None:
+        """SQLite lets go of the interpreter during a statement, so it indexes one batch while we read the next."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as worker:
+            inserts = []
+            while batch := list(islice(words, _BATCH)):
+                statement = _INSERT_WORDS + ",".join(["(?, ?, ?, ?)"] * len(batch))
+                inserts.append(worker.submit(self.db.execute, statement, list(chain.from_iterable(batch))))
+        for insert in inserts:
+            insert.result()
 
     def rows(self, condition: str, values: Sequence[object] = ()) -> list[int]:
         return [
@@ -189,7 +205,7 @@ def discard_index(folder: Path) -> None:
 
 
 def _run(path: Path | str, book: Logbook, work: Callable[[Index], Result]) -> Result:
-    with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as db:
+    with closing(sqlite3.connect(path, timeout=20, isolation_level=None, check_same_thread=False)) as db:
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA cache_size = -64000")
         db.execute("BEGIN IMMEDIATE")  # no other process may refresh it to other contents while we read

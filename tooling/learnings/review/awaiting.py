@@ -14,6 +14,7 @@ from learnings.review.problems import section_of, with_proposals
 
 EXACT_UP_TO = 1000  # entries; grouping more by their text would take ten times as long as linting them
 _NEWEST_OF_A_LOG = 100
+_SUMMARY, _NUMBER = re.compile(r"# Summary\n+(.{1,60})"), re.compile(r"\d+")
 
 
 class Awaiting(NamedTuple):
@@ -39,12 +40,15 @@ def _evident_patterns(book: Logbook) -> Patterns:
     """Only entries that were seen again, or share a key or the start of a summary."""
     groups: defaultdict[object, list[Entry]] = defaultdict(list)
     for entry in book.entries:
-        summary = re.search(r"# Summary\n+(.{1,60})", entry.text)
-        groups[entry.value("pattern_key") or (summary and re.sub(r"\d+", "", summary[1])) or entry].append(entry)
+        summary = _SUMMARY.search(entry.text)
+        groups[entry.value("pattern_key") or (summary and _NUMBER.sub("", summary[1])) or entry].append(entry)
     newest = newest_sighting(entry for log in book.logs for entry in log.entries[-_NEWEST_OF_A_LOG:])
     found = [
         Pattern(tuple(entries), tally(entries, newest, book.workspace.settings.thresholds))
         for entries in groups.values()
-        if len(entries) > 1 or entries[0].written_count > 1 or len(entries[0].values("seen")) > 1
+        if len(entries) > 1
+        or entries[0].text.count(" Seen:") > 1
+        or entries[0].value("recurrence_count") not in (None, "1")
+        if sum(entry.count for entry in entries) >= book.workspace.settings.thresholds.occurrences
     ]
     return Patterns(found, [], newest)
