@@ -4,7 +4,7 @@ import os
 
 from learnings.base.errors import LearningsError
 
-AGENT_MARKERS = {"OPENCLAW_SHELL": "exec", "CLAUDECODE": "1"}
+AGENT_MARKERS = {"OPENCLAW_SHELL": "exec", "CLAUDECODE": "1", "LEARNINGS_IN_RUN": "1"}
 
 
 def in_agent_shell() -> bool:

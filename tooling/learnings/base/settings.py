@@ -1,6 +1,7 @@
 """The optional learnings.yaml of a workspace."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,12 +34,40 @@ class Handoffs(NamedTuple):
     summary_tokens: int = 300
 
 
+class Guard(NamedTuple):
+    protected: tuple[str, ...] = (".github/workflows/", "**/*.lock", "**/package-lock.json", "db/migrations/")
+
+
+class Runner(NamedTuple):
+    executors: Mapping[str, Any] = {}
+    aliases: Mapping[str, Any] = {}
+    agents: Mapping[str, Any] = {}
+    gates: Mapping[str, Any] = {}
+    environment: tuple[str, ...] = ()
+
+
+class Knowledge(NamedTuple):
+    index_tokens: int = 4_000
+
+
+class Observe(NamedTuple):
+    enabled: bool = False
+    failures: int = 2
+    uses: int = 5
+    success_percent: int = 70
+    expire_days: int = 30
+
+
 class Settings(NamedTuple):
     thresholds: Thresholds = Thresholds()
     limits: Limits = Limits()
     ignore: Ignore = Ignore()
     targets: tuple[str, ...] = ()
+    observe: Observe = Observe()
+    knowledge: Knowledge = Knowledge()
     handoffs: Handoffs = Handoffs()
+    runner: Runner = Runner()
+    guard: Guard = Guard()
 
 
 def load_settings(folder: Path) -> Settings:
@@ -75,11 +104,19 @@ def _checked(value: Any, default: Any, name: str) -> Any:
         return default
     if hasattr(default, "_fields"):
         return _checked_section(value, default, name)
+    if isinstance(default, dict):  # the user chooses its keys, and the part that reads it checks its values
+        if isinstance(value, dict):
+            return {str(key): item for key, item in value.items()}
+        raise BadInput("bad-settings", f"{name} must hold `name: value` lines")
     if isinstance(default, tuple):
         items = [value] if isinstance(value, str) else value
         if isinstance(items, list) and all(isinstance(item, str) for item in items):
             return tuple(items)
         raise BadInput("bad-settings", f"{name} must be a list of names")
+    if isinstance(default, bool):
+        if isinstance(value, bool):
+            return value
+        raise BadInput("bad-settings", f"{name} must be true or false, not {value!r}")
     if isinstance(value, bool) or not str(value).isdecimal() or int(value) < 1:
         raise BadInput("bad-settings", f"{name} must be a whole number above 0, not {value!r}")
     return int(value)

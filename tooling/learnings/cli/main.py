@@ -21,7 +21,7 @@ GROUPS = {
     "For the maintainer: reading": ("review", "lint", "patterns", "doctor"),
     "For the maintainer: tidying": ("init", "fold", "separate", "archive", "recover", "upkeep"),
     "For the maintainer: deciding": ("apply", "reject", "revert", "baseline"),
-    "Optional": ("contract", "handoff"),
+    "Optional": ("observe", "workflows", "fact", "runbook", "contract", "handoff", "mcp", "guard", "prd"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 

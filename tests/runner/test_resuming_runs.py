@@ -1,0 +1,94 @@
+import signal
+from pathlib import Path
+
+from runs import is_gone, outcomes, phase, prd, task, until
+
+THREE = prd(phase("p", task("a"), task("b", produces=["b.md", "out/"])), phase("q", task("c"), stage=2))
+FINISH = "assert open('b.md').read() == 'old' and not os.path.exists('out'); write('b.md')"
+HALFWAY = "write('b.md', 'half'); write('out/half.md'); hang()"
+
+
+def kill(stage, process, pid):
+    process.kill()
+    process.communicate()
+    note = Path(stage.space.json("prd", "status")["folder"], "before/ended")
+    until(lambda: is_gone(pid) and note.exists())
+    probe = stage.aside / "clock"
+    until(lambda: probe.write_text("x") and probe.stat().st_mtime_ns > note.stat().st_mtime_ns)
+
+
+def test_after_a_halt(stage):
+    stage.run(THREE, code=3, b="sys.exit(1)")
+    stage.script()
+    assert stage.resume()["status"] == stage.resume()["status"] == "completed"
+    assert stage.calls() == ["a", "b", "b", "b", "b", "c"] and stage.calls("agent")[4] == "small"
+
+
+def test_after_ctrl_c(stage):
+    stage.put("b.md", "old")
+    process, pid = stage.hanging(THREE, b=[HALFWAY, FINISH])
+    process.send_signal(signal.SIGINT)
+    output, errors = process.communicate()
+    assert (process.returncode, errors) == (130, "") and "learnings prd resume" in output
+    assert is_gone(pid) and stage.get("b.md") == "old"
+    assert outcomes(stage.resume(), "b") == ["interrupted", "passed"] and stage.calls() == ["a", "b", "b", "c"]
+
+
+def test_after_kill_9_with_one_run_at_a_time_and_the_users_edits_since(stage):
+    stage.put("b.md", "old")
+    stage.git_init()
+    process, pid = stage.hanging(THREE, b=[HALFWAY, FINISH])
+    assert stage.space.json("prd", "status")["status"] == "running"
+    assert stage.space.json("prd", "run", stage.file, "--yes", "--allow-dirty", code=1)["error"]["code"] == "busy"
+    assert stage.resume(code=1)["error"]["code"] == "busy"
+    kill(stage, process, pid)
+    assert stage.space.json("prd", "status")["status"] == "interrupted"
+    stage.put("later.md", "mine")
+    run = stage.resume()
+    assert outcomes(run, "b") == ["interrupted", "passed"] and stage.calls() == ["a", "b", "b", "c"]
+    assert stage.space.git("status", "--short") == "?? later.md\n"
+    assert "+half" in Path(run["folder"], "tasks/b/attempt-1/diff.patch").read_text()
+
+
+def test_an_edit_to_a_declared_file_since_the_kill_is_kept(stage):
+    kill(stage, *stage.hanging(THREE, b=[HALFWAY, "write('out/b.md')"]))
+    stage.put("b.md", "mine")
+    stage.resume()
+    assert stage.get("b.md") == "mine" and not (stage.root / "out/half.md").exists()
+
+
+def test_a_kill_does_not_hide_an_escape(stage):
+    kill(stage, *stage.hanging(THREE, b=["write('SOUL.md'); hang()", "write('b.md')"]))
+    assert "SOUL.md (created)" in stage.resume(code=6)["reason"] and stage.calls() == ["a", "b"]
+    assert stage.resume("--force")["status"] == "completed"
+
+
+def test_work_that_was_being_checked_is_only_checked_again(stage):
+    stage.git_init()
+    validator = f"test -e {stage.aside}/pid || {{ echo $$ > {stage.aside}/pid; sleep 120; }}"
+    kill(stage, *stage.hanging(prd(phase("p", task("a"), validator=validator))))
+    assert outcomes(stage.resume()) == ["passed"] and stage.calls() == ["a"]
+    assert stage.space.git("status", "--short") == ""
+
+
+def test_a_failed_commit_halts_and_keeps_the_work(stage):
+    stage.git_init()
+    lock = stage.put(".git/index.lock", "")
+    assert "index.lock" in stage.one("write('a.md')", code=3)["reason"]
+    lock.unlink()
+    assert stage.resume()["tasks"]["a"]["commit"] and stage.calls() == ["a"]
+
+
+def test_an_edited_prd_needs_force(stage):
+    stage.run(THREE, code=3, b="sys.exit(1)")
+    stage.file.write_text(prd(phase("p", task("a"), task("z"))))
+    assert "--force" in stage.resume(code=1)["error"]["message"]
+    assert list(stage.resume("--force")["tasks"]) == ["a", "z"] and stage.calls().count("a") == 1
+
+
+def test_a_damaged_run_is_named_and_the_others_are_listed(stage):
+    first, second = stage.one("write('a.md')"), stage.one("write('a.md')")
+    Path(second["folder"], "state.json").write_text("{")
+    listing = stage.space.run("prd", "list")
+    assert first["id"] in listing.stdout and second["id"] in listing.stderr
+    assert stage.space.json("prd", "status", "../x", code=2)["error"]["code"] == "not-found"

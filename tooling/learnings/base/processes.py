@@ -1,0 +1,145 @@
+"""Run a child process that cannot outlive its time limit, flood our memory or leave its own children behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from learnings.base.errors import LearningsError
+
+GRACE_SECONDS = 2
+_HARMLESS_VARIABLES = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TERM", "TZ", "TMPDIR", "VIRTUAL_ENV"),
+    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "USERPROFILE", "LOCALAPPDATA"),
+)
+# Reads a pipe that only we hold open, so it wakes when we die, even of `kill -9`.
+_WATCHER = 'read _; kill -s KILL -- "-$1"; [ -z "$2" ] || : > "$2"'
+
+
+class Finished(NamedTuple):
+    code: int
+    output: str
+    errors: str
+    timed_out: bool
+
+    @property
+    def succeeded(self) -> bool:
+        return self.code == 0 and not self.timed_out
+
+
+def plain_environment(also: Iterable[str] = ()) -> dict[str, str]:
+    """What programs need in order to run, and no credential."""
+    names = {name.upper() for name in (*_HARMLESS_VARIABLES, *also)}
+    return {name: value for name, value in os.environ.items() if name.upper() in names or name.startswith("LC_")}
+
+
+def run_process(
+    command: str | Sequence[str],
+    cwd: Path,
+    seconds: float,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    most_bytes: int = 100_000,
+    orphan_note: Path | None = None,
+) -> Finished:
+    """Text goes to the shell; a list is run as it is. Each stream keeps its start and its end, `most_bytes` in all.
+
+    If this process is killed meanwhile, the child's group is ended too, and then `orphan_note` is created.
+    """
+    process = _start(command, cwd, env)
+    assert process.stdin and process.stdout and process.stderr
+    streams = [_Collector(process.stdout, most_bytes), _Collector(process.stderr, most_bytes)]
+    timed_out = False
+    with _watched(process.pid, orphan_note):
+        try:
+            threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
+            process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            timed_out = True
+        finally:
+            _end_group(process)
+    return Finished(process.returncode, streams[0].text(), streams[1].text(), timed_out)
+
+
+def _start(command: str | Sequence[str], cwd: Path, env: Mapping[str, str] | None) -> "subprocess.Popen[bytes]":
+    pipe, is_shell = subprocess.PIPE, isinstance(command, str)
+    try:
+        return subprocess.Popen(
+            command, 0, stdin=pipe, stdout=pipe, stderr=pipe, shell=is_shell, cwd=cwd, env=env, start_new_session=True
+        )
+    except (OSError, ValueError) as error:
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else error
+        message = f"cannot start `{command if is_shell else command[0]}` ({cause}); check its name and its folder"
+        raise LearningsError("cannot-start", message) from error
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with suppress(OSError), pipe:
+        while data:
+            data = data[pipe.write(data) :]
+
+
+class _Collector(threading.Thread):
+    def __init__(self, pipe: IO[bytes], most_bytes: int) -> None:
+        super().__init__(daemon=True)
+        self.pipe, self.half = pipe, most_bytes // 2
+        self.kept, self.dropped = bytearray(), 0
+        self.start()
+
+    def run(self) -> None:
+        with self.pipe:
+            while chunk := self.pipe.read(65536):
+                self.kept += chunk
+                if (excess := len(self.kept) - 2 * self.half) > 0:
+                    del self.kept[self.half : self.half + excess]
+                    self.dropped += excess
+
+    def text(self) -> str:
+        self.join(GRACE_SECONDS)  # a child that left the group may hold the pipe open for ever
+        data = bytes(self.kept)
+        if self.dropped:
+            # Cut between words, since half a secret is no longer recognised as one.
+            head, tail = data[: self.half].rsplit(None, 1), data[self.half :].split(None, 1)
+            note = f"\n[about {self.dropped:,} bytes left out]\n".encode()
+            data = b"".join([*head[:-1], note, *tail[1:]])
+        return data.decode("utf-8", "replace")
+
+
+if sys.platform == "win32":
+
+    @contextmanager
+    def _watched(group: int, note: Path | None) -> Iterator[None]:
+        yield
+
+    def _end_group(process: "subprocess.Popen[bytes]") -> None:
+        if process.poll() is None:
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+        process.wait()
+
+else:
+
+    @contextmanager
+    def _watched(group: int, note: Path | None) -> Iterator[None]:
+        words, null = ["/bin/sh", "-c", _WATCHER, "sh", str(group), str(note or "")], subprocess.DEVNULL
+        with subprocess.Popen(
+            words, stdin=subprocess.PIPE, stdout=null, stderr=null, start_new_session=True
+        ) as watcher:
+            try:
+                yield
+            finally:
+                watcher.kill()
+
+    def _end_group(process: "subprocess.Popen[bytes]") -> None:
+        try:
+            with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, signal.SIGTERM)
+                process.wait(GRACE_SECONDS)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()

@@ -1,0 +1,1 @@
+"""Staged, checked runs of PRDs and playbooks."""

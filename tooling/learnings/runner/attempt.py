@@ -1,0 +1,128 @@
+"""One attempt at a task: dispatch, judge, check, and then commit or roll back."""
+
+import time
+from collections.abc import Sequence
+
+from learnings.base.progress import progress
+from learnings.base.text import shorten
+from learnings.runner import recovery
+from learnings.runner.checks import run_check
+from learnings.runner.committing import commit, head
+from learnings.runner.dispatch import Reply, dispatch, require_no_secret
+from learnings.runner.job import Failure, Job
+from learnings.runner.paths import covers, is_secret_file
+from learnings.runner.plan import Check, Task
+from learnings.runner.recovery import Before
+from learnings.runner.results import clear_result, judge
+from learnings.runner.routing import Executor
+from learnings.runner.scope import changes_of, keep_diff, matters, result_file, undo, violation
+from learnings.runner.snapshot import Change
+from learnings.runner.store import Attempt, keep_text, save
+
+Checks = Sequence[tuple[str, Check]]
+INTERRUPTED = Failure("interrupted", "it was interrupted")
+
+
+def attempt(job: Job, task: Task, executor: Executor, prompt: str, checks: Checks) -> Failure | None:
+    require_no_secret(prompt)
+    clear_result(job, task)
+    record, before = job.run.tasks[task.id], recovery.begin(job, task)
+    record.attempts.append(Attempt(executor.agent, executor.tier))
+    record.state = "running"
+    save(job.run)
+    try:
+        reply = _dispatched(job, task, executor, prompt)
+    except KeyboardInterrupt:
+        changes = changes_of(job, task, before.files)
+        if found := violation(job, task, before.files, changes):
+            return _failed(job, task, before, changes, found)
+        _failed(job, task, before, changes, INTERRUPTED)
+        raise
+    changes = changes_of(job, task, before.files)
+    failure = violation(job, task, before.files, changes) or _moved_head(job, before)
+    if not failure and reply.error:
+        failure = Failure("timeout" if reply.timed_out else "executor", reply.error)
+    if failure := failure or judge(job, task, changes, reply.text):
+        return _failed(job, task, before, changes, failure)
+    record.state = "checking"  # from here on, `resume` keeps the work and only checks it
+    save(job.run)
+    return _checked(job, task, before, checks)
+
+
+def finish_interrupted(job: Job, task: Task, checks: Checks, is_forced: bool) -> Failure | None:
+    before = recovery.recall(job, task, is_forced)
+    if job.run.tasks[task.id].state == "checking":
+        return _checked(job, task, before, checks)
+    return _failed(job, task, before, changes_of(job, task, before.files), INTERRUPTED)
+
+
+def _dispatched(job: Job, task: Task, executor: Executor, prompt: str) -> Reply:
+    attempts, folder, start = job.run.tasks[task.id].attempts, job.run.attempt_folder(task.id), time.monotonic()
+    keep_text(folder / "prompt.md", prompt)
+    variables = {
+        "LEARNINGS_TASK": task.id,
+        "LEARNINGS_ATTEMPT": str(len(attempts)),
+        "LEARNINGS_RESULT": result_file(task),
+        "LEARNINGS_HANDOFF": task.handoff,
+    }
+    with progress(f"Waiting for {executor.agent}"):
+        reply = dispatch(executor, prompt, job.root, job.run.options.task_seconds, variables, job.orphan_note)
+    keep_text(folder / "response.md", f"{reply.text}\n\n{reply.error}".strip() + "\n")
+    last = attempts[-1]
+    last.seconds, last.tokens, last.cost = round(time.monotonic() - start, 1), reply.tokens, reply.cost
+    return reply
+
+
+def _moved_head(job: Job, before: Before) -> Failure | None:
+    if head(job.root) == before.head:
+        return None
+    return Failure("scope", f"it moved git's HEAD from {before.head[:12] or 'no commit'}; see `git reflog`")
+
+
+def _checked(job: Job, task: Task, before: Before, checks: Checks) -> Failure | None:
+    clear_result(job, task)
+    folder = job.run.attempt_folder(task.id)
+    try:
+        outcomes = (run_check(job, *each, folder / f"check-{number}.log") for number, each in enumerate(checks, 1))
+        failure = next(filter(None, outcomes), None)
+        # The maintainer approved these commands, so what they leave elsewhere is nobody's fault.
+        changes = [
+            change
+            for change in changes_of(job, task, before.files)
+            if matters(job, task, change.name) or any(claim.startswith(f"{change.name}/") for claim in task.claims)
+        ]
+        if failure := violation(job, task, before.files, changes) or failure:
+            return _failed(job, task, before, changes, failure)
+        _passed(job, task, before, changes)
+    finally:
+        if job.run.tasks[task.id].state == "checking":
+            job.orphan_note.touch()
+    return None
+
+
+def _passed(job: Job, task: Task, before: Before, changes: Sequence[Change]) -> None:
+    record = job.run.tasks[task.id]
+    keep_diff(job.run.attempt_folder(task.id), before.files, changes)
+    names = {each.name for each in changes if covers(task.claims, each.name) and not each.is_folder}
+    for name in sorted(names & before.dirty):
+        job.note(f"{name} is not committed, since it also holds edits of yours")
+    subject = shorten(f"{record.phase}: {record.summary or task.text}", 72)
+    own = (name for name in names - before.dirty if not is_secret_file(name))
+    record.commit = commit(job.root, own, f"{subject}\n\nTask {task.id} of run {job.run.id}.")
+    record.state, record.attempts[-1].outcome, record.last_failure = "complete", "passed", ""
+    save(job.run)
+    recovery.forget(job)
+
+
+def _failed(job: Job, task: Task, before: Before, changes: Sequence[Change], failure: Failure) -> Failure:
+    record = job.run.tasks[task.id]
+    left = undo(job, task, before.files, changes, job.run.attempt_folder(task.id))
+    clear_result(job, task)
+    record.attempts[-1].outcome, record.attempts[-1].detail = failure.kind, failure.headline
+    record.state, record.summary, record.files, record.decisions, record.unresolved = "queued", "", [], [], []
+    if failure is not INTERRUPTED:
+        record.failures += 1
+        record.last_failure = failure.detail + f"\nNot rolled back: {', '.join(left)}" * bool(left)
+    save(job.run)
+    recovery.forget(job)
+    return failure

@@ -1,0 +1,50 @@
+"""Run a check, a validator or a gate's command."""
+
+from pathlib import Path
+
+from learnings.base.errors import LearningsError
+from learnings.base.processes import plain_environment, run_process
+from learnings.base.progress import progress
+from learnings.base.text import shorten, without_escapes
+from learnings.runner.dispatch import IN_RUN
+from learnings.runner.job import Failure, Halt, Job
+from learnings.runner.paths import scrubbed
+from learnings.runner.plan import Check, Task
+from learnings.runner.scope import changes_of, undo, violation, watch
+from learnings.runner.store import keep_text
+
+_KEPT_CHARACTERS = 6_000
+
+
+def run_check(job: Job, name: str, check: Check, log: Path) -> Failure | None:
+    with progress(f"Running the {name}"):
+        problem, output = _outcome(job, check)
+    output = scrubbed(without_escapes(output)).strip()
+    keep_text(log, f"$ {check.command}\n{output}\n{problem or 'passed'}\n")
+    detail = f"the {name} {problem}: {shorten(check.command, 200)}\n{output[-_KEPT_CHARACTERS:]}"
+    return Failure("check", detail.strip()) if problem else None
+
+
+def _outcome(job: Job, check: Check) -> tuple[str, str]:
+    if check.function:
+        said = check.function(job.root)
+        return "failed" * bool(said), said
+    env = plain_environment([*job.workspace.settings.runner.environment, "LEARNINGS_STATE_DIR"]) | IN_RUN
+    try:
+        done = run_process(check.command, job.root / check.folder, check.seconds, env, orphan_note=job.orphan_note)
+    except LearningsError as error:
+        return "could not start", error.message
+    problem = f"took over {check.seconds} s" if done.timed_out else f"exited with {done.code}" * bool(done.code)
+    return problem, "\n".join(filter(None, [done.output.strip(), done.errors.strip()]))
+
+
+def run_alone(job: Job, name: str, check: Check, folder: Path) -> Failure | None:
+    """Outside any attempt. It may run what an agent wrote, so the boot files are watched here too."""
+    nobody = Task("gate", "", "")
+    before = watch(job, nobody)
+    failure = run_check(job, name, check, folder / "output.log")
+    changes = [change for change in changes_of(job, nobody, before) if job.is_protected(change.name)]
+    if found := violation(job, nobody, before, changes):
+        undo(job, nobody, before, changes, folder)
+        raise Halt(f"the {name} was stopped: {found.detail}", "security")
+    return failure

@@ -1,0 +1,106 @@
+"""Send one prompt to one executor, and read its reply."""
+
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from learnings.base.errors import LearningsError
+from learnings.base.processes import Finished, run_process
+from learnings.base.secrets import find_secrets
+from learnings.base.text import without_escapes
+from learnings.hosts.calling import openclaw_command
+from learnings.hosts.openclaw import setting
+from learnings.logs.workspace import Workspace
+from learnings.runner.paths import scrubbed
+from learnings.runner.routing import Executor, alias_named, executor, tier_of
+
+TASK_SECONDS = 600
+IN_RUN = {"LEARNINGS_IN_RUN": "1"}  # marks an agent's shell, so that a task cannot approve anything
+_START_SECONDS = 60  # OpenClaw's own clock starts only once it has loaded
+_LONGEST_REPLY = 4_000_000
+
+
+class Reply(NamedTuple):
+    text: str  # with secrets redacted
+    error: str = ""  # why it is no answer
+    timed_out: bool = False
+    tokens: int | None = None
+    cost: float | None = None  # in US dollars; None if the executor did not say
+
+
+class Unsafe(LearningsError):
+    exit_code = 6
+
+
+def ask(workspace: Workspace, alias: str, prompt: str, cwd: Path | None = None, seconds: int = TASK_SECONDS) -> Reply:
+    """One prompt to the primary of an alias in the settings, of an agent, or of `default`.
+
+    Without `cwd` the agent works in an empty folder, which is then removed. Nothing is checked or rolled back.
+    """
+    found = alias_named(workspace, alias)
+    chosen = executor(workspace, found.agent, tier_of(alias, found), found.context)
+    with tempfile.TemporaryDirectory(prefix="learnings-", ignore_cleanup_errors=True) as scratch:
+        return dispatch(chosen, prompt, cwd or Path(scratch), seconds)
+
+
+def dispatch(
+    chosen: Executor,
+    prompt: str,
+    cwd: Path,
+    seconds: int = TASK_SECONDS,
+    variables: Mapping[str, str] = {},
+    orphan_note: Path | None = None,
+) -> Reply:
+    require_no_secret(prompt)
+    command, patience = chosen.command, seconds
+    if not command:
+        options = ["--json", "--message-file", "-", "--cwd", str(cwd), "--timeout", str(seconds), *chosen.model_option]
+        command, patience = (openclaw_command() or "openclaw", "agent", "exec", *options), seconds + _START_SECONDS
+    env = os.environ | IN_RUN | {"LEARNINGS_AGENT": chosen.agent, "LEARNINGS_TIER": chosen.tier, **variables}
+    try:
+        done = run_process(command, cwd, patience, env, prompt.encode("utf-8", "replace"), _LONGEST_REPLY, orphan_note)
+    except LearningsError as error:
+        return Reply("", error.message)
+    return _reply(done, seconds, must_be_json=not chosen.command)
+
+
+def require_no_secret(prompt: str) -> None:
+    if found := find_secrets(prompt):
+        raise Unsafe("secret", f"the prompt holds a possible {found[0].kind}, so it was not sent; remove it")
+
+
+def _reply(done: Finished, seconds: int, must_be_json: bool) -> Reply:
+    answer = _answer(done.output)
+    text = str(answer.get("final") or "") if answer else done.output
+    timed_out, error = done.timed_out or answer.get("status") == "timeout", ""
+    if timed_out:
+        error = f"no answer in {seconds} s"
+    elif done.code or (answer and answer["ok"] is not True):
+        said = setting(answer, "error", "message") or done.errors.strip() or text.strip()
+        error = f"the executor {f'exited with {done.code}' if done.code else 'reported an error'}\n{said}".strip()
+    elif must_be_json and not answer:
+        error = "`openclaw agent exec` gave no JSON; this needs OpenClaw 2026.9 or later"
+    tokens, cost = _amount(setting(answer, "usage", "total")), _amount(answer.get("costUsd"))
+    return Reply(_clean(text), _clean(error), timed_out, None if tokens is None else int(tokens), cost)
+
+
+def _answer(output: str) -> dict[str, Any]:
+    """The JSON of `openclaw agent exec`, which any command may imitate and a plugin's chatter may precede."""
+    output = "\n" + output
+    with suppress(ValueError, RecursionError):
+        found = json.JSONDecoder().raw_decode(output, output.index("\n{") + 1)[0]
+        if "ok" in found and not found.keys().isdisjoint(("final", "status", "error")):
+            return dict(found)
+    return {}
+
+
+def _amount(value: Any) -> float | None:
+    return float(value) if type(value) in (int, float) and 0 <= value < 1e15 else None
+
+
+def _clean(text: str) -> str:
+    return scrubbed(without_escapes(text))

@@ -1,0 +1,133 @@
+"""Build a task's prompt within its tier's budget. What matters more takes its room first."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+
+from learnings.base.errors import LearningsError
+from learnings.contracts.catalogue import outline, schema_of
+from learnings.runner import context
+from learnings.runner.job import Job
+from learnings.runner.learning import lessons
+from learnings.runner.paths import scrubbed
+from learnings.runner.plan import Phase, Plan, Task
+from learnings.runner.routing import Executor
+from learnings.runner.scope import result_file
+from learnings.runner.waves import inputs_of
+
+_CUT = "[cut short]"
+_LEAST_ROOM = 80
+_MANNERS = {
+    "local": "Work in small steps: read, change one file, and read it back. Do only what is asked.",
+    "cloud": "Before you finish, criticise your own work against the acceptance criteria, and mend what falls short.",
+    "review": "You are the reviewer. Trust no claim that you have not checked, give the evidence for each finding, "
+    "and say so plainly if you find nothing.",
+    "cheap": "Be brief and literal. Add nothing.",
+}
+
+
+def essentials(task: Task, executor: Executor) -> str:
+    """The part that is never cut."""
+    allowed = ", ".join(task.claims) or "no file"
+    example = {"task_id": task.id, "status": "completed", "summary": "...", "decisions": [], "unresolved": []}
+    parts = [
+        f"# Task {task.id}\n\n{task.text}\n\n{_MANNERS[executor.tier]}",
+        f"## Rules\n\nYou may change: {allowed}. Any other change stops the run, and so does a change to a boot or "
+        "identity file such as AGENTS.md or SOUL.md. Write no secrets. Do not commit.\n"
+        f"When done, write {result_file(task)}: {json.dumps(example)}\n"
+        "If you cannot finish, make the status `blocked` or `failed`, and say why.",
+    ]
+    if task.contract:
+        fields = re.sub(r"(?<=\S) {2,}", " ", "\n".join(outline(schema_of(task.contract))))
+        order = f"Write {task.handoff}: one JSON object, or a list of them, with only these fields (? is optional)."
+        parts.append(f"## Hand-off\n\n{order}\n{fields}")
+    elif task.handoff:
+        parts.append(f"## Hand-off\n\nSay in {task.handoff} what you did, and what the next agent must know.")
+    text = "\n\n".join(parts) + "\n"
+    if len(text) > executor.budget:
+        problem = f"task {task.id} needs {len(text):,} characters, and {executor.agent} takes {executor.budget:,}"
+        remedy = "shorten it, or give its alias a larger `tier:` or `context:`"
+        raise LearningsError("over-budget", f"{problem} on the {executor.tier} tier; {remedy}")
+    return text
+
+
+def build_prompt(job: Job, phase: Phase, task: Task, executor: Executor) -> str:
+    plan, budget, inputs = job.plan, executor.budget, inputs_of(job, phase)
+    handed = [each.handoff for each in inputs if not task.finding]
+    failure = job.run.tasks[task.id].last_failure
+    sections: list[tuple[str, Callable[[int], str]]] = [
+        ("Objective", lambda room: _objective(plan)),
+        ("Scope", lambda room: _scope(plan, task)),
+        ("Why the last attempt failed", lambda room: _ends(failure, min(room, budget * 2 // 5))),
+        ("Earlier results", lambda room: _start(_results(job, phase, task, inputs), min(room, budget // 4))),
+        ("Lessons from earlier work", lambda room: lessons(job, task, min(room, budget // 5))),
+        ("Files", lambda room: _quoted(job, context.names_under(job.root, [*task.reads, *handed]), room)),
+        ("Conventions", lambda room: _quoted(job, context.conventions(job, not executor.command), room)),
+        ("Recent history", lambda room: context.history(job.root)),
+    ]
+    prompt = essentials(task, executor)
+    for title, make in sections:
+        room = budget - len(prompt) - len(f"\n## {title}\n\n\n")
+        if room >= _LEAST_ROOM and (text := _start(scrubbed(make(room)).strip(), room)):
+            prompt += f"\n## {title}\n\n{text}\n"
+    return prompt
+
+
+def _bullets(label: str, items: Sequence[str]) -> str:
+    return "".join([f"{label}:\n", *(f"- {item}\n" for item in items), "\n"]) if items else ""
+
+
+def _objective(plan: Plan) -> str:
+    return f"{plan.objective}\n\n" + _bullets("Acceptance criteria", plan.criteria)
+
+
+def _scope(plan: Plan, task: Task) -> str:
+    checks = [check.command for check in task.checks]
+    lists = {"In scope": plan.in_scope, "Out of scope": plan.out_of_scope, "Must pass": checks, "Notes": plan.notes}
+    texts = {"Your role": task.role, "How to write for people": plan.voice, "Background": plan.problem}
+    prose = "".join(f"{label}:\n{text}\n\n" for label, text in texts.items() if text)
+    return "".join(_bullets(label, items) for label, items in lists.items()) + prose
+
+
+def _results(job: Job, phase: Phase, task: Task, inputs: list[Task]) -> str:
+    """The newest first. A wave hears only of its inputs, so that lenses stay apart and refuted findings stay out."""
+    heard, lines = {each.id for each in inputs}, []
+    for name, record in reversed(job.run.tasks.items()):
+        is_neighbour = record.phase == phase.id and not phase.is_parallel
+        if record.state == "complete" and (job.plan.kind == "prd" or name in heard or is_neighbour):
+            lines.append(f"- {name} ({', '.join(record.files[:5])}): {record.summary}")
+            lines += [f"  - Decided: {each}" for each in record.decisions]
+            lines += [f"  - Unresolved: {each}" for each in record.unresolved]
+    if phase.inputs_from and not inputs:
+        lines.append("- No finding is left standing.")
+    return "" if task.finding else "\n".join(lines)
+
+
+def _start(text: str, room: int) -> str:
+    return text if len(text) <= room else f"{_whole_words(text[: max(room - len(_CUT) - 1, 0)])}\n{_CUT}"
+
+
+def _whole_words(text: str) -> str:
+    """Half a word after `password=` could read as a secret."""
+    return re.sub(r"(?<![!-~])[!-~]{1,200}\Z", "", text)
+
+
+def _ends(text: str, room: int) -> str:
+    """A failure's first line says what ran, and its last lines say why it failed."""
+    if len(text) <= room:
+        return text
+    first = _start(text.partition("\n")[0], room // 2)
+    return f"{first}\n{_CUT}\n{text[len(text) - max(room - len(first) - len(_CUT) - 2, 0) :]}"
+
+
+def _quoted(job: Job, names: Sequence[str], room: int) -> str:
+    """Short files come whole, and the long ones share what is left."""
+    texts = {name: text[: room + 1] for name in names if (text := context.text_of(job, name))}
+    blocks = {}
+    for index, name in enumerate(sorted(texts, key=lambda name: len(texts[name]))):
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", texts[name]))])
+        share = min(room, max(room // (len(texts) - index), 600)) - len(f"{name}\n{fence}\n\n{fence}\n\n")
+        if share >= min(_LEAST_ROOM, len(texts[name])):
+            blocks[name] = f"{name}\n{fence}\n{_start(texts[name].rstrip(), share)}\n{fence}\n\n"
+            room -= len(blocks[name])
+    return "".join(blocks[name] for name in texts if name in blocks)

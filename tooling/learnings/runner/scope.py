@@ -1,0 +1,126 @@
+"""Judge what an attempt changed, keep a record of it, and undo it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from learnings.base.diffs import unified_diff
+from learnings.base.secrets import find_secrets
+from learnings.base.source import Source
+from learnings.runner.job import Failure, Job, log_files
+from learnings.runner.paths import covers, is_secret_file, real_name, scrubbed
+from learnings.runner.plan import Task
+from learnings.runner.snapshot import Change, Snapshot, changes_since, content, roll_back, take
+from learnings.runner.store import keep_text, put
+
+_LARGEST_DIFF = 2_000_000
+
+
+def result_file(task: Task) -> str:
+    """Where OpenForge has it."""
+    return f".openforge/results/{task.id}.json"
+
+
+def watch(job: Job, task: Task) -> Snapshot:
+    return take(job.root, filter(os.path.isabs, job.boot_files), lambda name: matters(job, task, name))
+
+
+def matters(job: Job, task: Task, name: str) -> bool:
+    return covers(task.claims, name) or job.is_protected(name)
+
+
+def changes_of(job: Job, task: Task, before: Snapshot) -> list[Change]:
+    logs = log_files(job.workspace, job.root)
+
+    def is_exempt(change: Change) -> bool:
+        if change.is_folder:
+            return any(name.startswith(f"{change.name}/") for name in (*logs, result_file(task)))
+        return change.name in (*logs, result_file(task)) and bool(change.new and change.new.is_file)
+
+    return [change for change in changes_since(before) if not is_exempt(change)]
+
+
+def escapes(job: Job, task: Task, changes: Sequence[Change]) -> list[Change]:
+    def is_allowed(change: Change) -> bool:
+        if change.is_folder and any(claim.startswith(f"{change.name}/") for claim in task.claims):
+            return True
+        is_link = change.new and change.new.link
+        target = real_name(job.root, job.root / change.name) if is_link else change.name
+        return all(covers(task.claims, name) and not job.is_protected(name) for name in (change.name, target))
+
+    return [change for change in changes if not change.is_same and not is_allowed(change)]
+
+
+def violation(job: Job, task: Task, before: Snapshot, changes: Sequence[Change]) -> Failure | None:
+    if boot := [change for change in changes if job.is_protected(change.name) and not change.is_same]:
+        return Failure("boot-file", f"it changed a boot, identity or settings file: {listed(boot)}")
+    if outside := escapes(job, task, changes):
+        return Failure("scope", f"it changed what it may not: {listed(outside)}")
+    for change in changes:
+        if not change.is_same and (kind := _new_secret(before, change.name)):
+            return Failure("secret", f"it wrote a possible {kind} into {change.name}")
+    return None
+
+
+def listed(changes: Sequence[Change]) -> str:
+    parents = {parent.as_posix() for change in changes for parent in Path(change.name).parents}
+    names = [str(change) for change in changes if not (change.is_folder and change.name in parents)]
+    return ", ".join(names[:8]) + f" and {len(names) - 8:,} more" * (len(names) > 8)
+
+
+def as_text(data: bytes) -> str | None:
+    is_binary = b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return None if is_binary else Source(data).text
+
+
+def _searchable(data: bytes) -> str:
+    return as_text(data) or data.decode("latin-1")
+
+
+def holds_secret(data: bytes) -> bool:
+    return scrubbed(text := _searchable(data)) != text
+
+
+def _new_secret(before: Snapshot, name: str) -> str:
+    text = _searchable(content(before.root, name) or b"")
+    found = find_secrets(text)
+    old = _searchable(before.copies.get(name, b"")) if found else ""
+    return next((kind for start, end, kind in found if text[start:end] not in old), "")
+
+
+def keep_diff(folder: Path, before: Snapshot, changes: Iterable[Change]) -> None:
+    keep_text(folder / "diff.patch", "".join(_diffs(before, changes)))
+
+
+def _diffs(before: Snapshot, changes: Iterable[Change]) -> Iterator[str]:
+    for change in changes:
+        if change.is_folder or change.is_same:
+            continue
+        sides = (
+            before.copies.get(change.name) if change.old else b"",
+            content(before.root, change.name) if change.new else b"",
+        )
+        old, new = (None if data is None or len(data) > _LARGEST_DIFF else as_text(data) for data in sides)
+        if old is None or new is None or old == new:
+            yield f"{change}{f', a link to {change.new.link}' if change.new and change.new.link else ''}\n"
+        else:
+            yield unified_diff(change.name, old, new, context=3)
+
+
+def undo(job: Job, task: Task, before: Snapshot, changes: Sequence[Change], folder: Path) -> list[str]:
+    """What is undone is kept in `folder`: somebody else may have made that change. Returns what had to stay."""
+    keep_diff(folder, before, changes)
+    # A secret file cannot be kept, so one that the task had no business with is left for the maintainer.
+    kept = [each for each in changes if not each.is_folder and is_secret_file(each.name)]
+    kept = [each for each in kept if not covers(task.claims, each.name) and each.new and each.new.is_file]
+    for change in changes:
+        if not change.is_same and (data := content(before.root, change.name)) is not None:
+            copy = folder / "undone" / change.name.replace(":", "").lstrip("/")
+            if not holds_secret(data):
+                put(copy, data)
+            elif text := as_text(data):
+                keep_text(copy, text)
+    left = sorted({*roll_back(before, [each for each in changes if each not in kept]), *(each.name for each in kept)})
+    for name in left:
+        job.note(f"{name} could not be put back as it was before task {task.id}; look at it yourself")
+    return left
