@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from generate import Prose, write_logs
+from observing import observe
 from timing import BASELINE, LEARNINGS, PYTHON, Job, report, side_by_side
 
 HERE = Path(__file__).parent
@@ -106,7 +107,7 @@ def review(scratch):
     compare("`review`, 5,000 near-identical entries; varied", [logs(scratch, 5000, True)], [logs(scratch, 5000)], 2)
 
 
-BENCHMARKS = {each.__name__: each for each in (search, brief, log, sighting, lint, index, memory, review)}
+BENCHMARKS = {each.__name__: each for each in (search, brief, log, sighting, lint, index, memory, review, observe)}
 
 if __name__ == "__main__":
     print("| Work; against | Ours | Theirs | Ratio | Goal | |\n|---|---|---|---|---|---|")

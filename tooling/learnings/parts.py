@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from learnings.base.state import state_folder
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # By part: whether a workspace uses it.
 _PARTS: dict[str, Callable[[Workspace], bool]] = {
+    "observe": lambda workspace: workspace.settings.observe.enabled or _has_stored(workspace, "observed.sqlite"),
     "knowledge": lambda workspace: any(_has(f"memory/knowledge/{name}")(workspace) for name in ("facts", "runbooks")),
 }
 # By kind of proposal: the part that installs it.
@@ -31,6 +33,10 @@ _KINDS: dict[str, str] = {
 
 def _has(name: str) -> Callable[[Workspace], bool]:
     return lambda workspace: os.path.isdir(workspace.root / name)
+
+
+def _has_stored(workspace: Workspace, name: str) -> bool:
+    return bool((folder := state_folder(workspace.root)) and os.path.exists(folder / name))
 
 
 def gathered(function: str, workspace: Workspace, *arguments: Any) -> Iterator[Any]:

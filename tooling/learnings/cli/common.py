@@ -42,7 +42,7 @@ def filter_options(function: Function) -> Function:
         "area": "Only this Area.",
         "priority": "low, medium, high or critical.",
         "status": "pending, resolved, promoted and so on.",
-        "kind": "learning, error, feature or proposal.",
+        "kind": "learning, error, feature or proposal; in a search, fact or runbook.",
     }
     for name, text in helps.items():
         function = click.option(f"--{name}", help=text)(function)

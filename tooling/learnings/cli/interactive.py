@@ -125,7 +125,7 @@ def _show(review: Review, item: Item) -> Choices:
         return {"c": ("confirm", lambda: confirm_rule(item.book, item.subject))}
     drafting: Choices = {"d": ("draft a rule", partial(_draft_rule, item, lead))}
     if not item.pattern and item.section != "recurring":
-        return {}
+        return item.choices
     return (drafting if item.section not in ("identity", "feature") else {}) | {
         "f": ("fixed", act(resolve.settle, lead, "resolved")),
         "w": ("won't fix", act(resolve.settle, lead, "wont_fix")),

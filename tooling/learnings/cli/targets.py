@@ -50,6 +50,6 @@ def _located(path: Path) -> tuple[Workspace, str | None]:
     # Its neighbours are read too, so that its links resolve.
     if root := nearest_with_logs(path.parent):
         workspace = open_workspace(root)
-        if any(path.is_relative_to(root / folder) for folder in workspace.folders):
+        if any(path.is_relative_to(root / folder) for folder in (*workspace.folders, "memory/knowledge")):
             return workspace, workspace.name_of(path)
     return Workspace(path.parent, (".",), load_settings(path.parent), only=path.name), path.name

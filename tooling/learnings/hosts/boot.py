@@ -20,7 +20,7 @@ NOT_LOADED_IN = {
 }
 _USER_FILE_LIMIT = 4_000
 # A syllable or two, a pair of capitals, an indent, a space that no word absorbs, or any other single character.
-_ASCII_TOKEN = r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| {2,8}| (?![!-/:-~])|[\x00-\x1f!-\x7f]"
+ASCII_TOKEN = r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| {2,8}| (?![!-/:-~])|[\x00-\x1f!-\x7f]"
 
 
 class Budget(NamedTuple):
@@ -76,10 +76,12 @@ def allowances(lengths: dict[str, int], budget: Budget) -> dict[str, int]:
 def estimated_tokens(text: str) -> int:
     """On the high side, for any script. tests/bench/tokens.py compares it with real tokenizers."""
     others = "" if text.isascii() else re.sub(r"[\x00-\x7f]+", "", text)
-    return len(re.findall(_ASCII_TOKEN, text)) + math.ceil(sum(map(_tokens_of, others)))
+    return len(re.findall(ASCII_TOKEN, text)) + math.ceil(sum(map(_tokens_of, others)))
 
 
 def _tokens_of(char: str) -> float:
     if "\u3000" <= char <= "\u9fff" or "\uff00" <= char <= "\uffef":  # Chinese and Japanese
         return 1.5
+    if "\u0400" <= char <= "\u04ff":  # Cyrillic
+        return 0.7
     return 1 if char < "\u0800" else 2 if char <= "\uffff" else 3

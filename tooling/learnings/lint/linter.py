@@ -33,12 +33,17 @@ def chosen_rules(book: Logbook, select: Iterable[str] = (), ignore: Iterable[str
     return [name for name in RULES if name not in ignore and (name in select if select else name not in configured)]
 
 
-def lint(book: Logbook, select: Iterable[str] = (), ignore: Iterable[str] = ()) -> list[Finding]:
+def lint(
+    book: Logbook, select: Iterable[str] = (), ignore: Iterable[str] = (), more: Iterable[Finding] = ()
+) -> list[Finding]:
+    """`more` are the findings of optional parts, each naming its rule. A rule that only they use has no `check`."""
     findings: list[Finding] = []
+    more = list(more)
     for name in chosen_rules(book, select, ignore):
         module = rule_module(name)
+        own = module.check(book) if hasattr(module, "check") else ()
         findings += [
             found._replace(rule=name, severity=found.severity or module.SEVERITY, problem=redact(found.problem))
-            for found in module.check(book)
+            for found in [*own, *(each for each in more if each.rule == name)]
         ]
     return sorted(findings, key=lambda found: (SEVERITIES.index(found.severity), found.rule, found.file, found.line))

@@ -103,6 +103,16 @@ def confirm_rule(book: Logbook, name: str | None = None) -> None:
         if name in (None, placed.proposal.id):
             keep_receipt(book, placed.proposal.id, placed.proposal.present_hash)
             keep_receipt(book, f"{placed.proposal.id} confirmed", placed.state)
+    for proposal in without_receipt(book):
+        if name in (None, proposal.id):
+            keep_receipt(book, proposal.id, proposal.present_hash)
+
+
+def without_receipt(book: Logbook) -> list[Proposal]:
+    """The applied proposals, other than rules, that this machine did not see applied."""
+    applied = [each for each in proposals_of(book, "applied") if each.kind != "rule"]
+    kept = receipts(book) if applied else {}
+    return [each for each in applied if each.id not in kept]
 
 
 def confirm_present_state(book: Logbook) -> None:

@@ -29,7 +29,7 @@ _MOST_TERMS = 60
 _WIDTHS = (220, 140, 80)  # in columns: a line is cut to the first that fits
 _SAME = 0.7  # of a text's terms, for another to say the same
 # Any task has these, so sharing them says nothing.
-_COMMONPLACE = (
+COMMONPLACE = (
     "please help need want make write create add update change fix check run use get set put take give tell show find "
     "look try start go let new next today tomorrow now also just thing task work first one way know like see can "
     "will thanks yes ok two three "
@@ -60,7 +60,6 @@ class Briefing(NamedTuple):
 class _Candidate(NamedTuple):
     score: float
     source: Document
-    advice: str = ""
     entry: Entry | None = None
 
 
@@ -74,7 +73,7 @@ def brief(book: Logbook, task: str, budget: int = DEFAULT_BUDGET, documents: Seq
 
 @cache
 def _commonplace() -> frozenset[str]:
-    return frozenset(terms(_COMMONPLACE))
+    return frozenset(terms(COMMONPLACE))
 
 
 def _near(index: Index, words: list[str]) -> tuple[dict[str, float], list[Indexed]]:
@@ -98,7 +97,7 @@ def _bearing(rarity: Mapping[str, float], head: str, rest: str) -> float:
     subject = set(content_terms(head)) - _commonplace() | named
     shared = named | (set(terms(rest)) & rarity.keys())
     of_task, of_head = _words(shared) / _words(rarity), _words(named) / _words(subject)
-    is_near = _words(named) >= 1 and (of_task >= 0.5 or (_words(shared) >= 2 and max(of_task, of_head) >= 0.3))
+    is_near = _words(named) >= 1 and (of_task >= 0.5 or (_words(shared) >= 2 and (of_task >= 0.3 or of_head >= 0.25)))
     return sum(rarity[term] * (1 if term in named else 0.5) for term in sorted(shared)) * is_near
 
 
@@ -117,8 +116,8 @@ def _of_entries(found: list[Indexed], rarity: Mapping[str, float]) -> Iterator[_
             labels = [entry.value(key) or "" for key in ("pattern_key", "tags", "area")]
             title = "" if entry.title in CATEGORIES else entry.title or ""
             if score := _bearing(rarity, " ".join([summary, *tasks]), " ".join([title, advice, *labels])):
-                source = Document(name, entry.kind, summary, file=entry.file)
-                yield _Candidate(score * (1 + 0.1 * min(entry.count - 1, 4)), source, advice, entry)
+                source = Document(name, entry.kind, summary, file=entry.file, advice=advice)
+                yield _Candidate(score * (1 + 0.1 * min(entry.count - 1, 4)), source, entry)
 
 
 def _of_documents(documents: Sequence[Document], task: list[str], rarity: Mapping[str, float]) -> Iterator[_Candidate]:
@@ -155,7 +154,7 @@ def _news(workspace: Workspace, ranked: list[_Candidate]) -> Iterator[_Candidate
     rules = [set(terms(line)) for text in files.values() for line in re.split(r"\n(?![ \t]*[a-z])", text)]
     told = [set(terms(each.source.summary)) for each in ruled]
     for each in ranked:
-        summary, advice = (set(content_terms(text)) for text in (each.source.summary, each.advice))
+        summary, advice = (set(content_terms(text)) for text in (each.source.summary, each.source.advice))
         is_ruled = any(_says(rule, text) for rule in rules for text in (summary, advice))
         if not each.entry or not (each in ruled or is_ruled or any(_says(other, summary) for other in told)):
             told.append(summary)
@@ -180,7 +179,7 @@ def _fitted(candidates: Iterable[_Candidate], budget: int) -> Briefing:
 
 def _point(candidate: _Candidate, columns: int) -> Point:
     source, entry = candidate.source, candidate.entry
-    summary, advice = (printable(one_line(text)) for text in (source.summary, candidate.advice))
+    summary, advice = (printable(one_line(text)) for text in (source.summary, source.advice))
     text = f"{shorten(summary, columns // 2)} → {advice}" if advice and advice != summary else summary
     if entry:
         marks = [f"{entry.count}x" * (entry.count > 1), "resolved" * (entry.status == "resolved")]

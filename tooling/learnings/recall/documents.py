@@ -1,5 +1,6 @@
 """What an optional part adds to searches and briefings: a fact, a runbook or a workflow."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ class Document(NamedTuple):
     area: str = ""
     day: str | None = None
     text: str = ""  # its whole file, if it has one
+    advice: str = ""  # follows the summary in a briefing
 
     @property
     def status(self) -> str:
@@ -37,12 +39,17 @@ class Document(NamedTuple):
 
 def holds_phrase(text_terms: Sequence[str], phrase: str) -> bool:
     """Whole words, however they are inflected."""
-    wanted = terms(phrase)
-    return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(text_terms)} "
+    wanted = _joined(terms(phrase))
+    return bool(wanted.strip()) and wanted in _joined(text_terms)
+
+
+def _joined(words: Sequence[str]) -> str:
+    """The stemmer leaves "shipping" as "shipp"."""
+    return re.sub(r"([bdgmnprt])\1 ", r"\1 ", f" {' '.join(words)} ")
 
 
 @contextmanager
-def among_entries(index: Index, documents: Sequence[Document]) -> Iterator[dict[int, Document]]:
+def among_entries(index: Index, documents: Sequence[Document]) -> Iterator[None]:
     """Index them for one search, so that they are ranked and filtered as entries are, and never counted as such."""
     index.db.execute("SAVEPOINT documents")
     (last,) = index.db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()
@@ -56,5 +63,5 @@ def among_entries(index: Index, documents: Sequence[Document]) -> Iterator[dict[
         text = f"## {each.kind}\n### Summary\n{each.summary}\n### Details\n{each.body}"
         values = [row, " ".join(head), " ".join(terms(each.body)), text]
         index.db.execute("INSERT INTO words (rowid, head, body, text) VALUES (?, ?, ?, ?)", values)
-    yield rows
+    yield
     index.db.execute("ROLLBACK TO documents")  # after an error, the whole transaction is dropped

@@ -9,9 +9,10 @@ from learnings.logs.dates import parse_when
 from learnings.logs.entry import Entry
 from learnings.logs.vocabulary import plain_name
 
+DOCUMENT_KINDS = ("fact", "runbook")
 FIELDS = ("kind", "status", "priority", "area", "key", "since")
 _EXPECTED = {
-    "kind": ", ".join(vocabulary.LOG_FILES),
+    "kind": ", ".join([*vocabulary.LOG_FILES, *DOCUMENT_KINDS]),
     "status": ", ".join(dict.fromkeys(vocabulary.STATUSES + vocabulary.PROPOSAL_STATUSES)),
     "priority": ", ".join(vocabulary.PRIORITIES),
     "since": "a date such as 2026-03-02",
@@ -37,7 +38,8 @@ class Filter(NamedTuple):
 def read_filter(field: str, written: str) -> Filter | None:
     value: str | None
     if field == "kind":
-        value = next((kind for kind in vocabulary.LOG_FILES if written.lower() in (kind, kind + "s")), None)
+        kinds = (*vocabulary.LOG_FILES, *DOCUMENT_KINDS)
+        value = next((kind for kind in kinds if written.lower() in (kind, kind + "s")), None)
     elif field == "status":
         value = vocabulary.read_status(written) or vocabulary.read_status(written, proposal=True)
     elif field == "priority":
@@ -63,6 +65,8 @@ def make_filters(**written: str | None) -> list[Filter]:
 
 def select(entries: Iterable[Entry], filters: list[Filter]) -> list[Entry]:
     """Proposals are left out unless a filter asks for them."""
+    if kind := next((kind for kind in DOCUMENT_KINDS if Filter("kind", kind) in filters), None):
+        raise BadInput("bad-filter", f"a {kind} is no entry of a log; use `learnings {kind} list`")
     proposals = Filter("kind", "proposal") in filters
     return [
         entry

@@ -1,8 +1,9 @@
 """Ranked search, with a snippet of each hit."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from learnings.base.text import one_line, printable
 from learnings.logs.entry import Entry
@@ -13,7 +14,11 @@ from learnings.recall.index import Index, Indexed, with_index
 from learnings.recall.query import Evaluation, Query, plain_terms, read_query
 from learnings.recall.tokens import placed_terms
 
+if TYPE_CHECKING:
+    from learnings.recall.documents import Document
+
 SNIPPET_LENGTH = 140
+_ENOUGH = 500  # further hits, to make up for proposals and to break ties
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Hit:
     score: float
     snippet: str
     terms: frozenset[str]
+    document: "Document | None" = None  # `entry` then only holds its words
 
     def as_json(self) -> dict[str, Any]:
         brief = {
@@ -36,19 +42,34 @@ class Hit:
             "snippet": self.snippet,
             "highlights": highlights(self.snippet, self.terms),
         }
-        return {**self.entry.pointer(), "ref": self.ref, **brief, **found}
+        own = self.document.as_json() if self.document else {}
+        return {**self.entry.pointer(), "ref": self.ref, **brief, **found, **own}
 
 
-def search(book: Logbook, text: str, filters: list[Filter] | None = None, limit: int = 10) -> list[Hit]:
+def search(
+    book: Logbook, text: str, filters: list[Filter] | None = None, limit: int = 10, documents: Sequence["Document"] = ()
+) -> list[Hit]:
     def is_logged(words: str) -> bool:
         # Whole words only, for "OR timeout" lies in "ERROR timeout". A shouted "NOT FOUND" may be logged in any case.
         whole = rb"\b" + re.escape(words.encode(errors="replace")) + rb"(?!\w)"
         pattern = re.compile(whole, re.IGNORECASE if words.isupper() else 0)
-        return any(map(pattern.search, book.data.values()))
+        return any(
+            map(pattern.search, [*book.data.values(), *(each.text.encode(errors="replace") for each in documents)])
+        )
 
     query = read_query(text, is_logged)
     query = query._replace(filters=query.filters + (filters or []))
+    if documents:
+        return with_index(book, lambda index: _hits_with(documents, index, query, limit))
     return with_index(book, lambda index: _hits(index, query, limit))
+
+
+def _hits_with(documents: Sequence["Document"], index: Index, query: Query, limit: int) -> list[Hit]:
+    from learnings.recall.documents import among_entries
+
+    by_file = {each.file: each for each in documents}
+    with among_entries(index, documents):
+        return [replace(hit, document=by_file.get(hit.entry.file)) for hit in _hits(index, query, limit)]
 
 
 def _hits(index: Index, query: Query, limit: int) -> list[Hit]:
@@ -64,11 +85,15 @@ def _hits(index: Index, query: Query, limit: int) -> list[Hit]:
     conditions = [each.sql for each in query.filters] + ["kind != 'proposal'"] * (
         Filter("kind", "proposal") not in asked
     )
+    words = [f'"{term}"' for term in dict.fromkeys(terms)]
+    is_plain = selected is None and not query.filters and not re.search(r"-\d|^\s*[0-9a-f]{8}\s*$", query.text)
+    ranked = index.ranked(words, _ENOUGH + limit if is_plain else -1)
+    conditions += [f"row IN ({','.join(str(row) for row, _ in ranked)})"] * is_plain
     rows = index.rows(" AND ".join(conditions) or "1", [each.value for each in query.filters])
     order = {row: position for position, row in enumerate(rows) if selected is None or row in selected}
 
     scores = dict.fromkeys(order, 0.0) if selected is not None or (query.filters and not query.text.strip()) else {}
-    scores |= {row: score for row, score in index.ranked(f'"{term}"' for term in dict.fromkeys(terms)) if row in order}
+    scores |= {row: score for row, score in ranked if row in order}
     best = max(scores.values(), default=0.0)
     for identifier in ID_IN_TEXT.findall(query.text.upper())[:20]:
         scores |= {row: best + 1 for row in index.rows("id = ?", [identifier]) if row in order}

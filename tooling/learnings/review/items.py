@@ -1,5 +1,6 @@
 """The decisions of a review."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,9 @@ SECTIONS = {
     "shared": ("Shared between agents", "shared"),
     "serious": ("Serious, seen once", "serious"),
     "elsewhere": ("Applied elsewhere", "applied elsewhere"),
+    "knowledge": ("Facts and runbooks", "on facts and runbooks"),
+    "correction": ("Did you correct the agent here? Nothing was logged", "possible corrections"),
+    "skill": ("Skills from workflows: before and after", "on skills"),
     "repeat": ("Seen again", "seen again"),
     "feature": ("Asked for", "asked for"),
     "identity": ("For your identity review", "on identity"),
@@ -28,7 +32,7 @@ SECTIONS = {
 }
 URGENT = ("proposal", "drift", "recurring", "ready", "persistent", "shared", "serious")
 MOST_DECISIONS = 7
-_MOST_OF_A_SECTION = {"serious": 3, "possible": 0}
+_MOST_OF_A_SECTION = {"serious": 3, "correction": 2, "skill": 2, "possible": 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,7 @@ class Item:
     rule: StandingRule | None = None
     subject: str = ""  # what it is about, where that is not its entries: a proposal's ID
     extra: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, tuple[str, Callable[[], object]]] = field(default_factory=dict)  # a part's keys for `review -i`
 
     def as_json(self) -> dict[str, Any]:
         return {

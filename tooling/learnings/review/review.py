@@ -74,14 +74,19 @@ class Review:
 
 
 MoreItems = Callable[[Logbook, Patterns], Iterable[Item]]
+MoreFindings = Callable[[Logbook], Iterable[Finding]]
 
 
-def review_of(books: Sequence[Logbook], more_items: MoreItems = lambda book, patterns: ()) -> Review:
+def review_of(
+    books: Sequence[Logbook],
+    more_items: MoreItems = lambda book, patterns: (),
+    more_findings: MoreFindings = lambda book: (),
+) -> Review:
     with progress("Reviewing"):
-        return Review([_reviewed(book, more_items) for book in books])
+        return Review([_reviewed(book, more_items, more_findings) for book in books])
 
 
-def _reviewed(book: Logbook, more_items: MoreItems) -> WorkspaceReview:
+def _reviewed(book: Logbook, more_items: MoreItems, more_findings: MoreFindings) -> WorkspaceReview:
     patterns, placed = find_patterns(book), placed_rules(book)
     judged = effects(book, patterns, placed)
     items = [
@@ -91,4 +96,5 @@ def _reviewed(book: Logbook, more_items: MoreItems) -> WorkspaceReview:
         *problem_items(book, patterns),
         *more_items(book, patterns),
     ]
-    return WorkspaceReview(book, patterns, lint(book), in_order(items), judged, boot_changes(book))
+    findings = lint(book, more=more_findings(book))
+    return WorkspaceReview(book, patterns, findings, in_order(items), judged, boot_changes(book))

@@ -1,5 +1,7 @@
 """`doctor`: is the agent really learning?"""
 
+from collections.abc import Iterable
+
 from learnings.base.errors import LearningsError
 from learnings.hosts.openclaw import read_config
 from learnings.logs.logbook import Logbook
@@ -21,7 +23,7 @@ _OF_THE_AGENT = (
 )
 
 
-def diagnose(book: Logbook, asks_openclaw: bool, surface: bool) -> list[Check]:
+def diagnose(book: Logbook, asks_openclaw: bool, surface: bool, more: Iterable[Check] = ()) -> list[Check]:
     """The worst first."""
     found = []
     try:
@@ -32,4 +34,4 @@ def diagnose(book: Logbook, asks_openclaw: bool, surface: bool) -> list[Check]:
     live = [live_checks.visibility] * asks_openclaw + [live_checks.surface] * surface
     for check in _OF_LOGS if book.workspace.is_bare else (*_OF_THE_AGENT, *_OF_LOGS, *live):
         found += check(setup)
-    return sorted(found, key=lambda check: STATUSES.index(check.status))
+    return sorted([*found, *more], key=lambda check: STATUSES.index(check.status))

@@ -10,7 +10,7 @@ from learnings.cli.output import emit, say, say_all, warn
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import find_workspace
 from learnings.promote.baseline import boot_changes
-from learnings.promote.drift import PROBLEMS, confirm_present_state, placed_rules, unapproved
+from learnings.promote.drift import PROBLEMS, confirm_present_state, placed_rules, unapproved, without_receipt
 
 
 @subcommand("baseline", writes=True)
@@ -44,4 +44,4 @@ def _unconfirmed(book: Logbook) -> list[tuple[str, str, str]]:
         (proposal.id, PROBLEMS[drift] if drift else "was applied elsewhere", block.words if block else proposal.rule)
         for proposal, _, block, drift, has_receipt in placed_rules(book)
         if drift in ("edited", "removed") or not has_receipt
-    ]
+    ] + [(proposal.id, "was applied elsewhere", proposal.rule) for proposal in without_receipt(book)]

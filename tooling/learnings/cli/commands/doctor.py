@@ -9,6 +9,7 @@ from learnings.base.secrets import redact
 from learnings.base.text import plural, printable, wrap
 from learnings.cli.common import subcommand
 from learnings.cli.output import emit, say_all
+from learnings.parts import gathered
 from learnings.record.session import caught_up
 from learnings.setup.checks import Check
 from learnings.setup.doctor import diagnose
@@ -30,9 +31,9 @@ def command(
     workspace = agent_workspace(folder, agent, profile)
     if not workspace.root.is_dir():
         raise BadInput("no-workspace", f"{workspace.root} does not exist; name a workspace with -w or --agent")
-    checks = [
-        each._replace(message=redact(each.message)) for each in diagnose(caught_up(workspace), not quick, surface)
-    ]
+    book = caught_up(workspace)
+    found = diagnose(book, not quick, surface, gathered("doctor_checks", workspace, book))
+    checks = [each._replace(message=redact(each.message)) for each in found]
     if as_json:
         emit({"workspace": str(workspace.root), "checks": [check._asdict() for check in checks]})
         return

@@ -13,6 +13,7 @@ from learnings.cli.targets import Targets, open_targets
 from learnings.lint.findings import SEVERITIES
 from learnings.lint.linter import chosen_rules, explain, lint
 from learnings.lint.report import annotation, counted, finding_lines
+from learnings.parts import gathered
 from learnings.record.session import change
 from learnings.review.awaiting import awaiting
 
@@ -52,7 +53,7 @@ def command(
     found = [
         (book, finding)
         for book, files in targets.items()
-        for finding in lint(book, _names(select), _names(ignore))
+        for finding in lint(book, _names(select), _names(ignore), gathered("findings", book.workspace, book))
         if files is None or finding.file in files
     ]
     found.sort(key=lambda pair: (SEVERITIES.index(pair[1].severity), pair[1].rule))

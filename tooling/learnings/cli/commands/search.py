@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +12,9 @@ from learnings.cli.output import emit, say_all
 from learnings.logs.logbook import Logbook
 from learnings.recall.filters import make_filters
 from learnings.recall.search import Hit, highlights, search
+
+if TYPE_CHECKING:
+    from learnings.recall.documents import Document
 
 
 @subcommand("search")
@@ -26,7 +30,7 @@ def command(words: tuple[str, ...], folder: Path | None, as_json: bool, limit: i
     if not query.strip() and not any(asked.values()):
         raise BadInput("usage", "the query is empty; give a few words, or use `learnings list`")
     book = open_book(folder)
-    hits = search(book, query, make_filters(**asked), limit or (10 if as_json else 5))
+    hits = search(book, query, make_filters(**asked), limit or (10 if as_json else 5), _documents(book))
     code = report_skipped([book])
     if as_json:
         emit({"hits": [hit.as_json() for hit in hits]})
@@ -35,9 +39,19 @@ def command(words: tuple[str, ...], folder: Path | None, as_json: bool, limit: i
     return code
 
 
+def _documents(book: Logbook) -> list["Document"]:
+    if not (book.workspace.root / "memory/knowledge").is_dir():
+        return []
+    from learnings.parts import searchable
+
+    return searchable(book)
+
+
 def _lines(book: Logbook, hit: Hit) -> Iterator[Line]:
     entry = hit.entry
     facts = [entry.status, f"{entry.count}x" * (entry.count > 1), "untrusted" * entry.is_untrusted]
+    if hit.document:
+        facts = [hit.document.kind, *hit.document.marks]
     yield [Styled(hit.name, "cyan"), Styled(" ".join(["", *filter(None, facts), place_of(book, entry)]), "dim")]
     is_summary = hit.snippet.strip("…") in entry.headline
     for text, most in [(entry.headline, 1)] * (not is_summary) + [(hit.snippet, 3)]:

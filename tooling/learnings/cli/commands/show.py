@@ -8,10 +8,12 @@ from learnings.base.errors import LearningsError
 from learnings.base.screen import Line, Styled, columns
 from learnings.base.secrets import redact
 from learnings.base.text import printable, shorten
-from learnings.cli.common import open_book, place_of, report_skipped, subcommand
+from learnings.cli.common import open_book, path_of, place_of, report_skipped, subcommand
 from learnings.cli.output import emit, say_all
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
+from learnings.parts import gathered
+from learnings.recall.documents import Document
 from learnings.recall.nearby import pattern_around
 from learnings.recall.patterns import Pattern
 
@@ -26,15 +28,31 @@ def command(names: tuple[str, ...], folder: Path | None, as_json: bool) -> int:
     An entry that has no ID, or shares one, is named by its ref.
     """
     book = open_book(folder)
-    entries = [entry for name in names for entry in book.all_named(name)]
+    documents = _documents(book, [name for name in names if not book.named(name)])
+    entries = [entry for name in names if name not in documents for entry in book.all_named(name)]
     patterns = {entry: pattern_around(book, entry) for entry in entries if entry.kind != "proposal"}
     code = report_skipped([book])
     if as_json:
         described = [_described(book, entry, patterns.get(entry)) for entry in entries]
+        described += [each.as_json() | {"text": each.text or each.body} for each in documents.values()]
         emit({**described[0], "entries": described})
     else:
-        say_all([line for entry in entries for line in [*_lines(book, entry, patterns.get(entry)), ""]][:-1])
+        blocks = [_lines(book, entry, patterns.get(entry)) for entry in entries]
+        blocks += [_document_lines(book, each) for each in documents.values()]
+        say_all([line for block in blocks for line in [*block, ""]][:-1])
     return code
+
+
+def _documents(book: Logbook, names: list[str]) -> dict[str, Document]:
+    """The facts, runbooks and workflows among these names."""
+    known = {each.name.lower(): each for each in gathered("documents", book.workspace, book)} if names else {}
+    return {name: known[name.lower()] for name in names if name.lower() in known}
+
+
+def _document_lines(book: Logbook, document: Document) -> Iterator[Line | str]:
+    marks = f" ({', '.join(document.marks)})" * bool(document.marks)
+    yield [Styled((path_of(book, document.file) if document.file else document.name) + marks, "dim")]
+    yield from (document.text or f"{document.summary}\n{document.body}").strip().split("\n")
 
 
 def _described(book: Logbook, entry: Entry, pattern: Pattern | None) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Facts and runbooks: searchable at once, and in the index once the maintainer approves them."""
