@@ -180,3 +180,8 @@ def test_filters_mean_the_same_in_a_list_and_in_a_search(book, filters, expected
 def test_a_bad_filter_lists_the_choices():
     with pytest.raises(BadInput, match="low, medium, high, critical"):
         make_filters(priority="enormous")
+
+
+@pytest.mark.parametrize("forms", ["run runs running", "stop stopped", "log logging", "add added", "commit committed"])
+def test_a_doubled_letter_does_not_part_the_forms_of_a_word(forms):
+    assert len(set(terms(forms))) == 1

@@ -50,7 +50,12 @@ def _word_term(word: str) -> str:
         letters = unicodedata.normalize("NFKD", word.casefold())
         word = "".join(char for char in letters if not "\u0300" <= char <= "\u036f")
     word = word.lower()
-    return _stemmer()(word) if 2 < len(word) < 30 and word.isascii() and word.isalpha() else word[:60]
+    if not (2 < len(word) < 30 and word.isascii() and word.isalpha()):
+        return word[:60]
+    stem = _stemmer()(word)
+    # Whoosh leaves the doubled letter of "running" and "stopped", which then match neither "run" nor "stop".
+    is_doubled = len(stem) > 3 and stem[-1] == stem[-2] and stem[-1] in "bdgmnprt"
+    return stem[:-1] if is_doubled else stem
 
 
 def _placed(run: str) -> Iterator[tuple[str, int, int]]:
