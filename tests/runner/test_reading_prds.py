@@ -39,7 +39,7 @@ def test_the_plan_holds_what_was_written_in_the_order_of_stages():
         GOOD.encode("utf-16"),
         GOOD.replace("\n", "  \n").rstrip().encode(),
         GOOD.replace("\n  ", "\n\t").encode(),
-        GOOD.replace("\n  ", "\n\xa0\xa0").encode(),
+        GOOD.replace(" ", "\xa0").encode(),
         GOOD.replace("## Phase: gather", "<!-- old:\n- [ ] Gone\n-->\n## Phase: gather").encode(),
     ],
 )

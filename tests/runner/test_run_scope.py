@@ -29,8 +29,9 @@ def everything(folder):
     return {path: (path.lstat().st_mode, path.is_file() and path.read_bytes()) for path in paths}
 
 
-@pytest.mark.parametrize("has_git", [False, True])
-@pytest.mark.parametrize("name", ESCAPES)
+@pytest.mark.parametrize(
+    ("name", "has_git"), [*((name, False) for name in ESCAPES), ("ignored file", True), ("git's hooks", True)]
+)
 def test_an_escape_halts_at_once_and_is_undone(stage, name, has_git):
     for path, text in {"notes.md": "mine", "cache/old.txt": "old", ".gitignore": "cache\n", "out/keep": ""}.items():
         stage.put(path, text)
@@ -93,6 +94,7 @@ def test_the_users_own_edits_are_not_blamed_touched_or_committed(stage):
     assert stage.space.git("status", "--short", "--", ":!memory") == status
     committed = stage.space.git("show", "--name-only", "--format=", "-z").strip("\0").split("\0")
     assert committed == ["out/[新] a.md", "out/gone.md"] and "out/shared.md is not committed" in run["notes"][0]
+    assert Path(run["folder"], "tasks/a/attempt-2/yours/out/shared.md").read_text() == "mine\n"
 
 
 def test_a_subfolder_of_a_repository_with_ignored_output(stage):

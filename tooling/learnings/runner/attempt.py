@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from learnings.base.progress import progress
-from learnings.base.text import shorten
+from learnings.base.text import printable, shorten
 from learnings.runner import recovery
 from learnings.runner.checks import run_check
 from learnings.runner.committing import commit, head
@@ -15,7 +15,7 @@ from learnings.runner.plan import Check, Task
 from learnings.runner.recovery import Before
 from learnings.runner.results import clear_result, judge
 from learnings.runner.routing import Executor
-from learnings.runner.scope import changes_of, keep_diff, matters, result_file, undo, violation
+from learnings.runner.scope import changes_of, keep_copy, keep_diff, matters, result_file, undo, violation
 from learnings.runner.snapshot import Change
 from learnings.runner.store import Attempt, keep_text, save
 
@@ -101,14 +101,18 @@ def _checked(job: Job, task: Task, before: Before, checks: Checks) -> Failure | 
 
 
 def _passed(job: Job, task: Task, before: Before, changes: Sequence[Change]) -> None:
-    record = job.run.tasks[task.id]
-    keep_diff(job.run.attempt_folder(task.id), before.files, changes)
+    record, folder = job.run.tasks[task.id], job.run.attempt_folder(task.id)
+    keep_diff(folder, before.files, changes)
     names = {each.name for each in changes if covers(task.claims, each.name) and not each.is_folder}
     for name in sorted(names & before.dirty):
-        job.note(f"{name} is not committed, since it also holds edits of yours")
+        kept = ""
+        if name in before.files.copies:
+            keep_copy(folder / "yours", name, before.files.copies[name])
+            kept = f"; your version is in {folder / 'yours'}"
+        job.note(f"{name} is not committed, since it had uncommitted edits of yours{kept}")
     subject = shorten(f"{record.phase}: {record.summary or task.text}", 72)
     own = (name for name in names - before.dirty if not is_secret_file(name))
-    record.commit = commit(job.root, own, f"{subject}\n\nTask {task.id} of run {job.run.id}.")
+    record.commit = commit(job.root, own, f"{printable(subject)}\n\nTask {task.id} of run {job.run.id}.")
     record.state, record.attempts[-1].outcome, record.last_failure = "complete", "passed", ""
     save(job.run)
     recovery.forget(job)

@@ -35,6 +35,8 @@ def text_of(job: Job, name: str) -> str | None:
     if is_secret_file(name) or is_secret_file(real) or os.path.isabs(real):
         job.note(f"{name} is left out of prompts: it is {'outside the folder' if os.path.isabs(real) else 'secret'}")
         return None
+    if not os.path.exists(job.root / real):
+        job.note(f"{name} was to be read, but does not exist")
     if (data := content(job.root, real)) is None or (text := as_text(data)) is None:
         return None
     if (clean := scrubbed(text)) != text:

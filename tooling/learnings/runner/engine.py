@@ -39,7 +39,7 @@ def run_plan(
     root, options = require_folder(cwd), options or Options()
     run = Run(os.urandom(6).hex(), plan.title, str(root), str(workspace.root), str(now()), options, *source)
     job = _job(run, plan, workspace, maintainer)
-    with _alone_in(root, workspace):
+    with _alone_in(root):
         require_clean(workspace, root, options, run.source)
         make_private(run.folder)
         return _carry_out(job, is_forced=False)
@@ -55,7 +55,7 @@ def resume_plan(
 ) -> Run:
     """Finished tasks are known by their IDs, and are not done again. `approved` are gates, as phase/name."""
     refuse_agent_shell("learnings prd resume")
-    with _alone_in(require_folder(Path(run.cwd)), workspace):
+    with _alone_in(require_folder(Path(run.cwd))):
         latest = load(run.id)  # another `resume` may have ended since `run` was read
         if latest.status == "completed":
             return latest
@@ -75,11 +75,9 @@ def _job(run: Run, plan: Plan, workspace: Workspace, maintainer: Maintainer) -> 
 
 
 @contextmanager
-def _alone_in(root: Path, workspace: Workspace) -> Iterator[None]:
-    """The lock is on the folder itself, which binds every account, unless logging needs that lock."""
-    lock = root
-    if os.name == "nt" or any(os.path.realpath(workspace.root / name) == str(root) for name in workspace.folders):
-        make_private(lock := runs_folder() / "locks" / digest(os.fsencode(root)))
+def _alone_in(root: Path) -> Iterator[None]:
+    """Not a lock on the folder itself: commands that a task calls may need that one."""
+    make_private(lock := runs_folder() / "locks" / digest(os.fsencode(root)))
     with ExitStack() as stack:
         try:
             stack.enter_context(locked([lock], 0))
@@ -118,7 +116,9 @@ def _list_tasks(job: Job) -> None:
     tasks, fanned = job.run.tasks, {phase.id for phase in chosen if phase.fan_out}
     wanted = {task.id: phase.id for phase in chosen for task in phase.tasks}
     for name, record in list(tasks.items()):
-        if name not in wanted and record.phase not in fanned and record.state != "complete":
-            del tasks[name]
+        if name in wanted or record.phase in fanned or record.state == "complete":
+            continue
+        if tasks.pop(name).state in ("running", "checking"):
+            job.note(f"task {name} was cut off and has left the plan, so its changes are not undone")
     for name, phase in wanted.items():
         tasks.setdefault(name, TaskRecord(phase))

@@ -131,8 +131,7 @@ class Value:
 
 
 def read_yaml(text: str, name: str, first_line: int, complaints: Complaints) -> Value | None:
-    # Editors indent with tabs, and web pages with no-break spaces. YAML allows neither.
-    text = re.sub(r"(?m)^[ \t\xa0]+", lambda match: match[0].replace("\xa0", " ").expandtabs(2), text)
+    text = re.sub(r"(?m)^[ \t]+", lambda match: match[0].expandtabs(2), text)  # editors indent with tabs
     line, cause = 0, "it holds a control character, or is nested too deeply"
     with suppress(yaml.YAMLError, RecursionError):
         try:

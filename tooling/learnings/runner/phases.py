@@ -83,12 +83,12 @@ def _run_task(job: Job, phase: Phase, task: Task) -> None:
 def _report(job: Job, phase: Phase, task: Task, failure: Failure | None) -> None:
     record = job.run.tasks[task.id]
     if not failure:
-        job.maintainer.tell(["    ", Styled("done", "green"), f" {shorten(record.summary, 100)}"])
+        job.maintainer.tell(["    ", Styled("done:", "green"), f" {shorten(record.summary, 100)}"])
         if all(job.run.tasks[each.id].state == "complete" for each in phase.tasks):
             job.run.passed += [f"{phase.id}/{name}" for name, _ in job.plan.validators_after(phase)]
         learning.log_decisions(job, task)
     elif failure is not INTERRUPTED:
-        job.maintainer.tell(["    ", Styled("failed", "red"), f" {shorten(failure.headline, 200)}"])
+        job.maintainer.tell(["    ", Styled("failed:", "red"), f" {shorten(failure.headline, 200)}"])
         learning.log_failure(job, f"Task {task.id}", failure)
         if failure.kind in SECURITY:
             record.state = "failed"

@@ -1,5 +1,6 @@
 """What a run does. A PRD, a playbook and other code all describe it in these terms."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -133,4 +134,7 @@ class Invalid(LearningsError):
 
 
 def tier_in(name: str) -> str:
-    return next((tier for tier in ("review", "cheap", "local", "cloud") if tier in name.lower()), "")
+    """At the start of a word: `reviewer` has a tier, and `preview` has none."""
+    return next(
+        (tier for tier in ("review", "cheap", "local", "cloud") if re.search(rf"(?i)(?<![a-z]){tier}", name)), ""
+    )

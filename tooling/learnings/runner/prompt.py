@@ -82,8 +82,9 @@ def _objective(plan: Plan) -> str:
 
 
 def _scope(plan: Plan, task: Task) -> str:
-    checks = [check.command for check in task.checks]
-    lists = {"In scope": plan.in_scope, "Out of scope": plan.out_of_scope, "Must pass": checks, "Notes": plan.notes}
+    checks = tuple(check.command for check in task.checks)
+    lists = {"In scope": plan.in_scope, "Out of scope": plan.out_of_scope, "Read": task.reads}
+    lists |= {"Must pass": checks, "Notes": plan.notes}
     texts = {"Your role": task.role, "How to write for people": plan.voice, "Background": plan.problem}
     prose = "".join(f"{label}:\n{text}\n\n" for label, text in texts.items() if text)
     return "".join(_bullets(label, items) for label, items in lists.items()) + prose

@@ -107,6 +107,14 @@ def _diffs(before: Snapshot, changes: Iterable[Change]) -> Iterator[str]:
             yield unified_diff(change.name, old, new, context=3)
 
 
+def keep_copy(folder: Path, name: str, data: bytes) -> None:
+    copy = folder / (name.replace(":", "").lstrip("/") if os.path.isabs(name) else name)
+    if not holds_secret(data):
+        put(copy, data)
+    elif text := as_text(data):
+        keep_text(copy, text)
+
+
 def undo(job: Job, task: Task, before: Snapshot, changes: Sequence[Change], folder: Path) -> list[str]:
     """What is undone is kept in `folder`: somebody else may have made that change. Returns what had to stay."""
     keep_diff(folder, before, changes)
@@ -115,11 +123,7 @@ def undo(job: Job, task: Task, before: Snapshot, changes: Sequence[Change], fold
     kept = [each for each in kept if not covers(task.claims, each.name) and each.new and each.new.is_file]
     for change in changes:
         if not change.is_same and (data := content(before.root, change.name)) is not None:
-            copy = folder / "undone" / change.name.replace(":", "").lstrip("/")
-            if not holds_secret(data):
-                put(copy, data)
-            elif text := as_text(data):
-                keep_text(copy, text)
+            keep_copy(folder / "undone", change.name, data)
     left = sorted({*roll_back(before, [each for each in changes if each not in kept]), *(each.name for each in kept)})
     for name in left:
         job.note(f"{name} could not be put back as it was before task {task.id}; look at it yourself")

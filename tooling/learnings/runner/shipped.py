@@ -20,7 +20,7 @@ def available(workspace: Workspace, kind: str) -> dict[str, Path]:
 
 def read_text(path: Path) -> str:
     try:
-        return Source(read_bytes(path, 1_000_000)).text
+        return Source(read_bytes(path, 1_000_000)).text.replace("\xa0", " ")  # as copied from a web page
     except LearningsError as error:
         cause = "it is over 1 MB; keep long material in files that tasks read" * (error.code == "over-limit")
         raise LearningsError(error.code, f"{path}: {cause or error.message}") from error

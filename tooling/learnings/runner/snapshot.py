@@ -82,15 +82,13 @@ def content(root: Path, name: str) -> bytes | None:
     return None
 
 
-def take(root: Path, also: Iterable[str], matters: Callable[[str], bool], last: Snapshot | None = None) -> Snapshot:
+def take(root: Path, also: Iterable[str], matters: Callable[[str], bool]) -> Snapshot:
     """Copies stay in memory. Where not all fit, the files that matter come first, and then the shallow ones."""
     marks, copies, room = marks_of(root, also := tuple(also)), {}, ALL_COPIES
     for name in sorted(marks, key=lambda name: (not matters(name), name.count("/"))):
-        if marks[name].is_file and marks[name].size <= room:
-            data = last.copies.get(name) if last and last.marks.get(name) == marks[name] else None
-            if (data := content(root, name) if data is None else data) is not None:
-                copies[name] = data
-                room -= len(data)
+        if marks[name].is_file and marks[name].size <= room and (data := content(root, name)) is not None:
+            copies[name] = data
+            room -= len(data)
     return Snapshot(root, also, marks, copies)
 
 

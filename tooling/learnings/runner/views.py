@@ -125,7 +125,8 @@ def run_lines(run: Run) -> Iterator[Line | str]:
     for name, task in run.tasks.items():
         is_cut_off = task.state in ("running", "checking") and run.status != "running"
         tries = "; ".join(f"{each.agent}: {each.outcome}" for each in task.attempts).replace(": running", ": begun")
-        yield [f"  {name:<{width}}  ", _styled("cut off" if is_cut_off else task.state), f"  {tries}".rstrip()]
+        state = "cut off" if is_cut_off else task.state
+        yield [f"  {name:<{width}}  ", _styled(state), f"{' ' * (10 - len(state))}{tries}".rstrip()]
         yield from (f"    unresolved: {text}" for text in task.unresolved)
     for tier, cost in costs(run).items():
         yield f"Cost, {tier} tier: {_cost(cost)}"
