@@ -82,6 +82,13 @@ def redact(text: str) -> str:
     return "".join([*parts, text[position:]])
 
 
+def shapes() -> tuple[list[tuple[str, str]], str]:
+    """As data for the guards: each pattern, whose group is the secret, with its kind; and the pattern of stand-ins."""
+    tokens = [(rf"(?<![A-Za-z0-9])({re.escape(literal)}{rest})", kind) for literal, rest, kind in _TOKENS]
+    in_context = [(re.escape(literal) + rest, kind) for literal, rest, kind in _IN_CONTEXT]
+    return [*tokens, *in_context, (f"({_PRIVATE_KEY})", "private key")], _NOT_A_VALUE
+
+
 def _matches(literal: str, rest: str, text: str) -> Iterator[re.Match[str]]:
     return re.finditer(re.escape(literal) + rest, text, re.ASCII)
 

@@ -44,6 +44,14 @@ def violations(data: Any, contract: str | None = None) -> list[Violation]:
     return list(dict.fromkeys(found for place, each in placed for found in _violations(each, name, place)))
 
 
+def schema_violations(data: Any, schema: dict[str, Any]) -> list[Violation]:
+    """The same words, for any JSON Schema."""
+    from jsonschema import Draft202012Validator
+
+    errors = Draft202012Validator(schema).iter_errors(data)
+    return list(dict.fromkeys(found for error in errors for found in _explained(error, [*error.absolute_path])))
+
+
 def listed(found: list[Violation], most: int = 10) -> str:
     return "; ".join([*map(str, found[:most]), *([f"and {len(found) - most} more"] if found[most:] else [])])
 
@@ -126,8 +134,8 @@ def _explained(error: "ValidationError", place: list[str | int]) -> Iterator[Vio
     if error.validator == "required":
         yield from (Violation(_field([*place, key]), "is missing") for key in schema["required"] if key not in value)
     elif error.validator == "additionalProperties":
-        unused = [key for key in schema["properties"] if key not in value]
-        for key in (key for key in value if key not in schema["properties"]):
+        unused = [key for key in schema.get("properties", {}) if key not in value]
+        for key in (key for key in value if key not in schema.get("properties", {})):
             close = get_close_matches(key[:100], unused, 1)
             advice = f"did you mean {close[0]}?" if close else "remove it"
             yield Violation(_field([*place, key]), f"is not in the contract ({advice})")
@@ -146,7 +154,7 @@ def _demand(keyword: str, wanted: Any, value: Any) -> str:
         case "type":
             demand = " or ".join(_TYPES[name] for name in ([wanted] if isinstance(wanted, str) else wanted))
         case "enum":
-            demand = f"one of {', '.join(wanted)}"
+            demand = f"one of {', '.join(map(str, wanted))}"
         case "format":
             demand = "a date such as 2026-03-02" if wanted == "date" else "a time such as 2026-03-02T08:15:00Z"
         case _:

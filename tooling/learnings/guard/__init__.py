@@ -1,0 +1,1 @@
+"""Guards: optional checks on what an agent does, as a Claude Code hook and as an OpenClaw plugin."""
