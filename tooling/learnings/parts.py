@@ -27,7 +27,9 @@ _PARTS: dict[str, Callable[[Workspace], bool]] = {
 _KINDS: dict[str, str] = {
     "fact": "knowledge",
     "runbook": "knowledge",
-    "skill": "observe",
+    "skill": "forge",
+    "hook": "forge",
+    "plugin": "forge",
 }
 
 

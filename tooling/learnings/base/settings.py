@@ -58,6 +58,10 @@ class Observe(NamedTuple):
     expire_days: int = 30
 
 
+class Forge(NamedTuple):
+    trial_seconds: int = 10
+
+
 class Settings(NamedTuple):
     thresholds: Thresholds = Thresholds()
     limits: Limits = Limits()
@@ -68,6 +72,7 @@ class Settings(NamedTuple):
     handoffs: Handoffs = Handoffs()
     runner: Runner = Runner()
     guard: Guard = Guard()
+    forge: Forge = Forge()
 
 
 def load_settings(folder: Path) -> Settings:

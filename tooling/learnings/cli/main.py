@@ -21,7 +21,7 @@ GROUPS = {
     "For the maintainer: reading": ("review", "lint", "patterns", "doctor"),
     "For the maintainer: tidying": ("init", "fold", "separate", "archive", "recover", "upkeep"),
     "For the maintainer: deciding": ("apply", "reject", "revert", "baseline"),
-    "Optional": ("observe", "workflows", "fact", "runbook", "contract", "handoff", "mcp", "guard", "prd"),
+    "Optional": ("observe", "workflows", "fact", "runbook", "contract", "handoff", "mcp", "guard", "prd", "forge"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 
@@ -60,8 +60,8 @@ class Commands(click.Group):
 def _options_after_command(words: list[str]) -> list[str]:
     """People also type `learnings -w PATH review`."""
     index = 0
-    while index < len(words) and words[index] in ("-w", "--workspace", "--json"):
-        index += 1 if words[index] == "--json" else 2
+    while index < len(words) and re.match("-w|--workspace(=|$)|--json$", words[index]):
+        index += 2 if words[index] in ("-w", "--workspace") else 1
     return [words[index], *words[:index], *words[index + 1 :]] if index < len(words) else words
 
 
@@ -71,7 +71,10 @@ def _as_failure(error: Exception) -> LearningsError:
     if isinstance(error, click.ClickException):
         context = getattr(error, "ctx", None)
         hint = f" See `{context.command_path if context else 'learnings'} --help`."
-        return BadInput("usage", " ".join(error.format_message().split()) + hint)
+        message = " ".join(error.format_message().split())
+        if message.startswith("Got unexpected extra argument"):
+            message += "; put text that has spaces in quotes."
+        return BadInput("usage", message + hint)
     if isinstance(error, OSError):
         return LearningsError("system", f"{error.filename or 'the system'}: {error.strerror or error}")
     return LearningsError("cancelled", "cancelled")

@@ -38,7 +38,7 @@ def skill_problems(name: str, files: Mapping[str, str]) -> Iterator[str]:
     except LearningsError as error:
         yield f"{SKILL_FILE}: {error.message}"
         return
-    yield from (f"{SKILL_FILE}: {problem}" for problem in _header_problems(name, header))
+    yield from (f"{SKILL_FILE}: {problem}" for problem in header_problems(name, header))
     if not body.strip():
         yield f"{SKILL_FILE} has no instructions under its header"
     if len(text.encode()) > MOST_BYTES:
@@ -48,7 +48,7 @@ def skill_problems(name: str, files: Mapping[str, str]) -> Iterator[str]:
             yield f"{SKILL_FILE} uses {path}, which the skill does not hold"
 
 
-def _header_problems(name: str, header: dict[str, Any]) -> Iterator[str]:
+def header_problems(name: str, header: dict[str, Any]) -> Iterator[str]:
     if header.get("name") != name:
         yield f"its name must be its folder's, {name}"
     description = header.get("description")

@@ -14,7 +14,7 @@ from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 from learnings.promote import drafts
 from learnings.promote.drafts import Files
-from learnings.promote.plan import Installer, Plan
+from learnings.promote.plan import Plan
 from learnings.promote.proposal import Proposal, proposals_of
 from learnings.promote.safety import injection_signs
 from learnings.record.draft import Condition
@@ -24,29 +24,25 @@ Problems = Callable[[str, Files], Iterable[str]]  # what is wrong with a draft o
 _MANIFESTS = ("SKILL.md", "HOOK.md", "openclaw.plugin.json")  # a host loads nothing without one
 
 
-def copier(place: Place, problems: Problems) -> Installer:
-    """For work beyond files, wrap the two plans and give them an `action`."""
-    return Installer(partial(install_copies, place=place, problems=problems), partial(remove_copies, place=place))
-
-
-def install_copies(book: Logbook, proposal: Proposal, place: Place, problems: Problems) -> Plan:
+def install_copies(book: Logbook, proposal: Proposal, place: Place, problems: Problems, replaces: bool = False) -> Plan:
+    """A caller that `replaces` what is there must keep it, for reverting."""
     workspace, name = book.workspace, drafts.draft_name(proposal)
     if workspace.is_bare:
         raise LearningsError("refused", f"a folder of logs takes no {proposal.kind}; name the workspace with -w")
     files = drafts.bound_files(workspace, proposal)
     if found := list(problems(name, files)):
         raise LearningsError("invalid-draft", f"{name} is not a valid {proposal.kind}: {'; '.join(found)}")
-    _require_unclaimed(book, proposal, name)
+    if not replaces:
+        _require_unclaimed(book, proposal, name)
     folder, source = place(workspace, name), drafts.draft_folder(workspace, name)
     shown = _shown(workspace, folder)
     last_manifest = dict(sorted(files.items(), key=lambda each: each[0] in _MANIFESTS))
-    rewrites = [
-        each._replace(like=source / each.path.relative_to(folder)) for each in drafts.copying(last_manifest, folder)
-    ]
+    copied = (drafts.replacing if replaces else drafts.copying)(last_manifest, folder)
+    rewrites = [each._replace(like=source / each.path.relative_to(folder)) for each in copied]
     return Plan(
         shown,
         tuple(rewrites),
-        "".join(_whole(f"{shown}/{each}", text, "+") for each, text in files.items()),
+        "".join(whole(f"{shown}/{each}", text, "+") for each, text in files.items()),
         warnings=_suspicions(files),
         undo={"files": {each: digest(text) for each, text in files.items()}},
         condition=Condition(str(rewrites[-1].path), "", True),  # a crash before it leaves the proposal waiting
@@ -68,14 +64,14 @@ def remove_copies(book: Logbook, proposal: Proposal, place: Place) -> Plan:
             kept += [Rewrite(copy, None, data, folder / each)] * (not copy.exists() or copy.read_bytes() != data)
             warnings.append(f"{each} was edited after it was installed; it is kept as {workspace.name_of(copy)}.")
         removals.append(Rewrite(folder / each, data, None))
-        diff += _whole(f"{shown}/{each}", redact(text), "-")
+        diff += whole(f"{shown}/{each}", redact(text), "-")
     present = [path.relative_to(folder).as_posix() for path in drafts.paths_under(folder)] if folder.is_dir() else []
     warnings += [
         f"{shown}/{each} was not installed by {proposal.id}, and stays." for each in present if each not in noted
     ]
     warnings += [f"Its files are gone from {shown} already."] * (not removals)
     condition = Condition(str(removals[-1].path), "", False) if removals else None
-    tidy = partial(_remove_empty, folder)
+    tidy = partial(remove_empty, folder)
     return Plan(shown, (*kept, *removals), diff, warnings=tuple(warnings), condition=condition, afterwards=tidy)
 
 
@@ -98,7 +94,7 @@ def _shown(workspace: Workspace, folder: Path) -> str:
     return workspace.name_of(folder) if folder.is_relative_to(workspace.root) else folder.as_posix()
 
 
-def _whole(name: str, text: str, sign: str) -> str:
+def whole(name: str, text: str, sign: str) -> str:
     lines = text.removesuffix("\n").split("\n") if text else []
     head = [f"--- {name}", f"+++ {name}", f"@@ {'new file' if sign == '+' else 'removed'} @@"]
     return "".join(f"{line}\n" for line in [*head, *(sign + line for line in lines)])
@@ -109,7 +105,7 @@ def _suspicions(files: Files) -> tuple[str, ...]:
     return tuple(f"{name}:{number} {sign}." for name, number, line in lines for sign in injection_signs(line))
 
 
-def _remove_empty(folder: Path) -> None:
+def remove_empty(folder: Path) -> None:
     for inner, _, _ in os.walk(folder, topdown=False):
         with suppress(OSError):
             os.rmdir(inner)

@@ -75,9 +75,12 @@ def read_file(folder: Path, name: str) -> bytes:
 
 
 def read_draft(workspace: Workspace, name: str) -> Files:
-    """Only a draft that the maintainer can read whole."""
-    folder = draft_folder(workspace, name)
-    refuse_links(folder.parent, name)
+    return read_folder(draft_folder(workspace, name))
+
+
+def read_folder(folder: Path) -> Files:
+    """Only one that the maintainer can read whole."""
+    refuse_links(folder.parent, folder.name)
     names = [path.relative_to(folder).as_posix() for path in paths_under(folder)] if folder.is_dir() else []
     if not names:
         raise LearningsError("not-found", f"the draft {folder} is missing or empty; restore it, or reject its proposal")
@@ -121,14 +124,25 @@ def propose_draft(
     """With `files`, write them as a new draft. Without, propose the folder that is there."""
     workspace = draft.book.workspace
     folder = draft_folder(workspace, name)
+    rewrites = []
     if files is None:
         files = read_draft(workspace, name)
     else:
         require_readable(files)
         refuse_links(folder.parent, name)
-        draft.others += copying(files, folder)
+        rewrites = copying(files, folder)
     head = {"Draft": f"{DRAFTS_FOLDER}/{name}", "Draft-Hash": files_hash(files), **(fields or {})}
-    return add_proposal(draft, kind, head, {"Proposed Change": summary}, list(evidence))
+    proposal = add_proposal(draft, kind, head, {"Proposed Change": summary}, list(evidence))
+    draft.others += rewrites
+    return proposal
+
+
+def replacing(files: Files, folder: Path) -> list[Rewrite]:
+    """Leave the folder with these files and no others."""
+    names = [path.relative_to(folder).as_posix() for path in paths_under(folder)] if folder.is_dir() else []
+    present = {name: read_file(folder, name) for name in names}
+    written = [Rewrite(folder / name, present.get(name), text.encode()) for name, text in files.items()]
+    return written + [Rewrite(folder / name, data, None) for name, data in present.items() if name not in files]
 
 
 def copying(files: Files, folder: Path) -> list[Rewrite]:

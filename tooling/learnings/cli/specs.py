@@ -1,0 +1,121 @@
+"""The flags of `forge new` and `forge add`, and the spec that they make. A flag wins over the file."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from learnings.base.errors import BadInput
+from learnings.cli.common import PATH, Function
+
+SPEC_KEYS = """\b
+The keys of a spec:
+  every draft    description, requires {bins, env, config}, files {path: text}
+  any skill      instructions
+  api-skill      url, auth {env, header, prefix},
+                 endpoints [{method, path, description}]
+  browser-skill  url
+  hook, plugin   handlers [handler]; a plugin also takes tools [tool]
+  tool           name, description, parameters (JSON Schema), code, examples
+  handler        event, code, examples
+  example        input, expect, error, context, env, config, responses {url: body}
+"""
+_TYPES = ("string", "number", "integer", "boolean", "array", "object")
+Flags = dict[str, Any]
+
+
+def _options(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+part_options = _options(
+    click.option("--spec", type=PATH, metavar="FILE", help="A JSON spec; - is standard input."),
+    click.option("--description", help="What it does, and when to use it."),
+    click.option("--tool", metavar="NAME", help="The name of a plugin's tool."),
+    click.option("--parameter", multiple=True, metavar="NAME[:TYPE]", help="One that the tool needs."),
+    click.option("--event", help="What a handler answers, as command:new or before_tool_call."),
+    click.option("--code", metavar="JS", help="The body of the tool (it has `params`) or handler (`event`)."),
+    click.option("--example", multiple=True, metavar="JSON", help='For the trial: {"input": {…}, "expect": …}.'),
+)
+draft_options = _options(
+    click.option("--instructions", metavar="TEXT", help="A skill's steps, in Markdown."),
+    click.option("--url", help="The API's base, or the page to start at."),
+    click.option("--endpoint", multiple=True, metavar="TEXT", help='As "GET /orders/{id} Fetch one order".'),
+    click.option("--auth-env", metavar="VARIABLE", help="The variable that holds the API's credential."),
+    click.option("--auth-header", metavar="NAME", help="Its header, if not `Authorization: Bearer`."),
+    click.option("--bin", multiple=True, metavar="PROGRAM", help="Require this program."),
+    click.option("--env", multiple=True, metavar="VARIABLE", help="Require this variable."),
+    click.option("--config", multiple=True, metavar="KEY", help="Require this setting of OpenClaw's."),
+)
+
+
+def whole_spec(template: str, flags: Flags) -> Flags:
+    given = _given(
+        description=flags["description"],
+        instructions=flags["instructions"],
+        url=flags["url"],
+        endpoints=[_endpoint(each) for each in flags["endpoint"]],
+        auth=_given(env=flags["auth_env"], header=flags["auth_header"]),
+        requires=_given(bins=list(flags["bin"]), env=list(flags["env"]), config=list(flags["config"])),
+    )
+    spec = _over_file(flags, given)
+    if flags["tool"] and flags["event"]:
+        raise BadInput("usage", "give --tool or --event, not both; add the other with `learnings forge add`")
+    if part := _part(flags):
+        if not (flags["tool"] or flags["event"]):
+            raise BadInput("usage", "--code, --example and --parameter belong to a --tool or an --event; name one")
+        key = "tools" if flags["tool"] else "handlers"
+        part |= _given(description=flags["tool"] and spec.get("description"))
+        spec[key] = [*spec[key], part] if isinstance(spec.get(key), list) else [part]
+    if template == "hook" and "handlers" not in spec:
+        raise BadInput("usage", "a hook needs an --event, such as command:new, or `handlers` in its spec")
+    return spec
+
+
+def part_spec(part: str, flags: Flags) -> Flags:
+    spec = _over_file(flags, _part(flags) | _given(description=flags["description"]))
+    key, flag = ("name", "--tool NAME") if part == "tool" else ("event", "--event EVENT")
+    if key not in spec:
+        raise BadInput("usage", f"say which {part} to add, with {flag} or `{key}` in a spec")
+    return spec
+
+
+def _given(**values: Any) -> Flags:
+    return {key: value for key, value in values.items() if value}
+
+
+def _over_file(flags: Flags, given: Flags) -> Flags:
+    from learnings.cli.commands.contract import given_document
+    from learnings.hosts.openclaw import merged
+
+    if not isinstance(written := given_document(flags["spec"]) if flags["spec"] else {}, dict):
+        raise BadInput("bad-spec", "a spec is one JSON object; `learnings forge new --help` has its keys")
+    return dict(merged(written, given))
+
+
+def _part(flags: Flags) -> Flags:
+    from learnings.contracts.checking import parse_document
+
+    examples = [parse_document(each.encode(errors="replace"), "--example") for each in flags["example"]]
+    properties = dict(map(_parameter, flags["parameter"]))
+    parameters = {"type": "object", "properties": properties, "required": list(properties)} if properties else None
+    return _given(
+        name=flags["tool"], event=flags["event"], code=flags["code"], examples=examples, parameters=parameters
+    )
+
+
+def _parameter(written: str) -> tuple[str, dict[str, str]]:
+    if not (found := re.fullmatch(rf"(\w+)(?::({'|'.join(_TYPES)}))?", written.strip())):
+        raise BadInput("usage", f"--parameter takes NAME or NAME:TYPE, not {written!r}; the types: {', '.join(_TYPES)}")
+    return found[1], {"type": found[2] or "string"}
+
+
+def _endpoint(written: str) -> Flags:
+    method, path, description = [*written.split(None, 2), "", "", ""][:3]
+    return _given(method=method.upper(), path=path, description=description)

@@ -1,0 +1,1 @@
+"""Drafts of skills, hooks and plugins: written by the agent, tried by us, approved by the maintainer."""

@@ -1,0 +1,130 @@
+"""What is evolved, a skill's instructions or a prompt file: how a wording of it is judged, tried and proposed."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from learnings.base.errors import BadInput, LearningsError
+from learnings.base.secrets import REDACTED
+from learnings.forge.check import check_files
+from learnings.forge.drafting import has_draft, save_draft
+from learnings.forge.evolve.cases import Case
+from learnings.forge.kinds import installed_files
+from learnings.forge.prompts import PROMPT_FILE, propose_prompt, read_prompt
+from learnings.forge.proposing import proposals_for, propose_checked
+from learnings.forge.scan import scan
+from learnings.hosts.skills import SKILL_FILE, SKILLS_FOLDER, is_valid_name, split_header
+from learnings.logs.logbook import Logbook
+from learnings.logs.workspace import Workspace
+from learnings.promote.drafts import DRAFTS_FOLDER, Files, files_hash, read_draft, require_readable
+from learnings.promote.proposal import Proposal
+from learnings.record.session import change
+
+INPUT = "{{input}}"
+
+
+class Subject(NamedTuple):
+    kind: str  # skill or prompt
+    name: str  # a prompt's is its path in the workspace
+    text: str  # the part that is varied
+    header: str = ""  # stays, since no case tests when a skill is chosen
+    others: Files = {}
+    is_draft: bool = False
+
+    def files(self, text: str) -> Files:
+        return {**self.others, SKILL_FILE if self.kind == "skill" else PROMPT_FILE: self.header + text}
+
+    def worded(self, text: str) -> str:
+        """With the original's blank lines around it."""
+        return self.text[: len(self.text) - len(self.text.lstrip("\n"))] + text.strip() + "\n"
+
+
+def subject_name(workspace: Workspace, written: str) -> str:
+    """A skill may be named by its folder or its SKILL.md too."""
+    if is_valid_name(written):
+        return written
+    path = Path(written).expanduser()
+    path = path if os.path.lexists(path) else workspace.root / path
+    path, root = Path(os.path.realpath(path.parent), path.name), os.path.realpath(workspace.root)
+    if not path.is_relative_to(root):
+        raise BadInput("usage", f"{written} is outside the workspace; copy it to {Path(root, 'prompts')}, or use -w")
+    name = path.relative_to(root).as_posix()
+    skill = re.fullmatch(rf"(?:{SKILLS_FOLDER}|{re.escape(DRAFTS_FOLDER)})/([a-z0-9-]+)(?:/{SKILL_FILE})?", name)
+    return skill[1] if skill else name
+
+
+def read_subject(workspace: Workspace, name: str) -> Subject:
+    if is_valid_name(name):
+        subject = _read_skill(workspace, name)
+    elif os.path.lexists(workspace.root / name):
+        subject = Subject("prompt", name, read_prompt(workspace, name).text)
+    else:
+        raise BadInput("not-found", f"{name} does not exist; name a skill, or a prompt's file")
+    if found := problem_with(workspace, subject, subject.text):
+        raise LearningsError("invalid-draft", f"mend the {subject.kind} {name} first: {found}")
+    return subject
+
+
+def _read_skill(workspace: Workspace, name: str) -> Subject:
+    files = dict(installed_files("skill", workspace, name))
+    if is_draft := not files and has_draft(workspace, name):
+        files = dict(read_draft(workspace, name))
+    if SKILL_FILE not in files:
+        raise BadInput("not-found", f"{name} is neither an installed skill nor a draft of one; see `learnings forge list`")
+    text = files.pop(SKILL_FILE)
+    try:
+        body = split_header(text)[1]
+    except LearningsError as error:
+        raise LearningsError(error.code, f"the {SKILL_FILE} of {name}: {error.message}") from error
+    return Subject("skill", name, body, text.removesuffix(body), files, is_draft)
+
+
+def require_room(workspace: Workspace, subject: Subject, winner: str | None = None) -> None:
+    """The winner takes the draft's place, which must not hold somebody's undecided work."""
+    if subject.kind == "skill" and has_draft(workspace, subject.name):
+        decided = proposals_for(Logbook.read(workspace), subject.name, "applied", "rejected", "reverted")
+        known = [files_hash(subject.files(text)) for text in (subject.text, winner) if text]
+        if files_hash(read_draft(workspace, subject.name)) not in known + [each.head("draft hash") for each in decided]:
+            problem = f"{DRAFTS_FOLDER}/{subject.name} holds another version, which a winner would replace"
+            raise LearningsError("exists", f"{problem}; apply or reject its proposal, or move it away")
+
+
+def problem_with(workspace: Workspace, subject: Subject, text: str) -> str:
+    """What could never be proposed is not run either."""
+    files = subject.files(text)
+    if not text.strip():
+        return "it is empty"
+    if text.count(REDACTED) > subject.text.count(REDACTED):
+        return "it holds a possible secret"
+    if lost := [each for each in re.findall(r"\{\{[^{}\n]+\}\}", subject.text) if each not in text]:
+        return f"it lacks the placeholder {lost[0]}"
+    try:
+        require_readable(files)
+    except LearningsError as error:
+        return error.message
+    if subject.kind == "skill":
+        return "; ".join(check_files(workspace, "skill", subject.name, files).errors)
+    return "; ".join(each.message for each in scan(files, subject.files(subject.text)) if each.severity == "error")
+
+
+def scene(subject: Subject, text: str, case: Case) -> tuple[str, Files]:
+    """The prompt that tries a wording on a case, and the files of the folder in which it is tried."""
+    if subject.kind == "prompt":
+        return text.replace(INPUT, case.input) if INPUT in text else f"{text.strip()}\n\n{case.input}\n", case.files
+    home = f"{SKILLS_FOLDER}/{subject.name}"
+    skill = f'<skill name="{subject.name}">\n{text.strip().replace("{baseDir}", home)}\n</skill>'
+    own = {f"{home}/{path}": each for path, each in subject.files(text).items()}
+    return f"Follow this skill for the request after it.\n\n{skill}\n\n{case.input}\n", {**case.files, **own}
+
+
+def propose(workspace: Workspace, subject: Subject, text: str, scores: str) -> Proposal | None:
+    if read_subject(workspace, subject.name) not in (subject, subject._replace(text=text)):
+        raise LearningsError("changed", f"{subject.name} changed during the search; put it back, or add --restart")
+    if subject.kind == "prompt":
+        summary = f"Reword the prompt {subject.name}: {scores}."
+        return change(workspace, lambda draft: propose_prompt(draft, subject.name, subject.text, text, summary))
+    require_room(workspace, subject, text)
+    save_draft(workspace, subject.name, files := subject.files(text))
+    report = check_files(workspace, "skill", subject.name, files)
+    return propose_checked(workspace, report, fields={"Checked": scores}).proposal

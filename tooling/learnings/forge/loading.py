@@ -1,0 +1,133 @@
+"""Have OpenClaw take a skill, hook or plugin, and ask it whether it did."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+
+from learnings.base.errors import LearningsError
+from learnings.base.files import read_bytes
+from learnings.base.source import Source
+from learnings.forge.kinds import CONVERSATION_EVENTS, PACKAGE, installed_folder, json_file
+from learnings.forge.scan import is_script
+from learnings.forge.trial import Trial, staged
+from learnings.forge.validity import names_in
+from learnings.hosts.calling import ask_openclaw, listed, openclaw_command, run_openclaw
+from learnings.hosts.openclaw import agent_of, read_config, section, setting, state_folder
+from learnings.logs.workspace import Workspace
+from learnings.promote.drafts import Files
+
+ACCESS = "hooks.allowConversationAccess"
+SWITCHES = {"enabled", ACCESS}
+RESTART = "A restart is due: run `openclaw gateway restart`."
+Switches = Mapping[str, bool | None]  # by key in its entry of OpenClaw's configuration; None for unset
+_ENTRIES = {"hook": ("hooks", "internal", "entries"), "plugin": ("plugins", "entries")}
+_SECONDS = 300
+
+
+def entry_of(kind: str, name: str) -> dict[str, object]:
+    return section(read_config(), *_ENTRIES[kind], name) if kind in _ENTRIES else {}
+
+
+def wanted_switches(kind: str, files: Files) -> Switches:
+    if kind == "plugin":
+        code = "\n".join(text for path, text in files.items() if is_script(path))
+        listens = re.search(rf"['\"`](?:{'|'.join(CONVERSATION_EVENTS)})['\"`]", code)
+        return {"enabled": True} | ({ACCESS: True} if listens else {})
+    hooks = section(read_config(), "hooks", "internal")
+    loads_all = hooks.get("enabled") and not hooks.get("entries")  # a first entry would switch the others off
+    return {"enabled": True} if kind == "hook" and not loads_all else {}
+
+
+def present_switches(kind: str, name: str, keys: Switches) -> Switches:
+    return {key: setting(entry_of(kind, name), *key.split(".")) for key in keys}
+
+
+def set_switches(kind: str, name: str, switches: Switches) -> bool:
+    """Whether any changed."""
+    present = present_switches(kind, name, switches)
+    changed = {key: value for key, value in switches.items() if value != present[key]}
+    for key, value in changed.items():
+        path = ".".join([*_ENTRIES[kind], name])
+        if value is not None:
+            run_openclaw("config", "set", f"{path}.{key}", json.dumps(value), "--strict-json")
+        else:
+            run_openclaw("config", "unset", path if list(entry_of(kind, name)) == [key] else f"{path}.{key}")
+    return bool(changed)
+
+
+def reloads_itself() -> bool:
+    return bool(setting(read_config(), "gateway", "reload", "mode") != "off")
+
+
+def require_possible(kind: str, name: str, workspace: Workspace) -> None:
+    """Before a first install. A plugin or hook with the name of one of OpenClaw's own would take its place."""
+    if kind == "hook" and setting(read_config(), "hooks", "internal", "enabled") is False:
+        remedy = "run `openclaw config unset hooks.internal.enabled` first"
+        raise LearningsError("refused", f"OpenClaw's configuration switches all hooks off; {remedy}")
+    if kind == "skill" or os.path.exists(installed_folder(kind, workspace, name)):
+        return
+    answer = ask_openclaw(f"{kind}s", "list", *_agent(workspace) * (kind == "hook"))
+    if any(each.get("id" if kind == "plugin" else "name") == name for each in listed(answer, f"{kind}s")):
+        raise LearningsError("exists", f"OpenClaw has a {kind} named {name} already; draft it under another name")
+
+
+def install_plugin(name: str, files: Files) -> bool:
+    """Whether a running gateway took it."""
+    with staged(name, files) as folder:
+        said = run_openclaw("plugins", "install", str(folder), "--force", "--accept-capabilities", seconds=_SECONDS)
+    return "next Gateway start" not in said
+
+
+def uninstall_plugin(name: str) -> None:
+    run_openclaw("plugins", "uninstall", name, "--force", seconds=_SECONDS)
+
+
+def unmet_requirements(files: Files) -> Iterator[str]:
+    """A plugin's. OpenClaw itself gates only skills and hooks."""
+    requires, config = section(json_file(files, PACKAGE), "requires"), read_config()
+    dotenv = Source(read_bytes(path)).text if os.path.isfile(path := state_folder() / ".env") else ""
+    variables = {**section(config, "env"), **section(config, "env", "vars"), **os.environ}
+    variables |= dict.fromkeys(re.findall(r"(?m)^\s*(?:export\s+)?(\w+)[ \t]*=[ \t]*\S", dotenv), True)
+    yield from (f"the program {each}" for each in names_in(requires.get("bins")) if not shutil.which(each))
+    yield from (f"the variable {each}" for each in names_in(requires.get("env")) if not variables.get(each))
+    yield from (f"the setting {e}" for e in names_in(requires.get("config")) if not setting(config, *e.split(".")))
+
+
+def verify(kind: str, name: str, workspace: Workspace, trial: Trial | None) -> str:
+    """Say what OpenClaw has loaded, or raise."""
+    if trial and kind == "plugin":
+        return _verified_plugin(name, trial)
+    if kind == "skill" and not (openclaw_command() and _agent(workspace)):
+        return "No OpenClaw works in this workspace, so none was asked whether it loads."
+    info = ask_openclaw(f"{kind}s", "info", name, *_agent(workspace))
+    if os.path.realpath(str(info.get("baseDir"))) != os.path.realpath(installed_folder(kind, workspace, name)):
+        raise _not_loaded(f"it uses the {kind} in {info.get('baseDir')} instead")
+    if info.get("eligible"):
+        return f"OpenClaw lists the {kind} as ready."
+    missing = [f"{each} ({key})" for key, names in section(info, "missing").items() for each in names_in(names)]
+    if missing and not info.get("disabled"):
+        return f"OpenClaw has the {kind}, and holds it back until there is {', '.join(missing)}."
+    raise _not_loaded(str(info.get("blockedReason") or "its configuration switches it off"))
+
+
+def _verified_plugin(name: str, trial: Trial) -> str:
+    answer = ask_openclaw("plugins", "inspect", name, "--runtime")
+    plugin = section(answer, "plugin")
+    loaded = [*names_in(plugin.get("toolNames")), *(str(each.get("name")) for each in listed(answer, "typedHooks"))]
+    absent = [each for each in (*trial.tools, *trial.events) if each not in loaded]
+    said = [plugin.get("error"), *(each.get("message") for each in listed(answer, "diagnostics"))]
+    is_faulty = any(each.get("level") == "error" for each in listed(answer, "diagnostics"))
+    if plugin.get("status") != "loaded" or absent or is_faulty:
+        cause = f"its status is {plugin.get('status')}" + f", without {', '.join(absent)}" * bool(absent)
+        raise _not_loaded("; ".join(map(str, dict.fromkeys(filter(None, said)))) or cause)
+    return f"OpenClaw loads the plugin{' with ' * bool(loaded)}{', '.join(dict.fromkeys(loaded))}."
+
+
+def _not_loaded(cause: str) -> LearningsError:
+    return LearningsError("not-loaded", f"OpenClaw does not load it: {cause}")
+
+
+def _agent(workspace: Workspace) -> list[str]:
+    return ["--agent", agent] if (agent := agent_of(read_config(), workspace.root)) else []

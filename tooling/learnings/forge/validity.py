@@ -1,0 +1,94 @@
+"""What makes a hook or a plugin one that OpenClaw loads, and that holds all the code it runs."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+
+from learnings.base.errors import LearningsError
+from learnings.forge.kinds import EXAMPLES, HOOK_FILE, KINDS, MANIFEST, PACKAGE, UNWRITTEN, json_file
+from learnings.forge.spec import event_problem, example_problems
+from learnings.hosts.openclaw import section, setting
+from learnings.hosts.skills import header_problems, is_valid_name, skill_problems, split_header
+from learnings.promote.drafts import Files
+
+_HANDLER_FILES = ("handler.ts", "handler.js", "index.ts", "index.js")  # OpenClaw takes the first
+_FETCHED = ("dependencies", "optionalDependencies", "bundleDependencies", "bundledDependencies")
+# With these OpenClaw would run a file other than the one that the trial loads.
+_OTHER_ENTRIES = ("runtimeExtensions", "setupEntry", "runtimeSetupEntry", "hooks")
+
+
+def problems(kind: str, name: str, files: Files) -> list[str]:
+    found = [f"{path} still has a {UNWRITTEN}; write that part" for path, text in files.items() if UNWRITTEN in text]
+    try:
+        for problem in skill_problems(name, files) if kind == "skill" else _code_problems(kind, name, files):
+            found.append(problem)
+    except LearningsError as error:
+        found.append(error.message)
+    return found
+
+
+def entry_file(kind: str, files: Files) -> str:
+    if kind == "hook":
+        if found := next((each for each in _HANDLER_FILES if each in files), None):
+            return found
+        raise LearningsError("invalid-draft", "it has no handler.js")
+    named = setting(json_file(files, PACKAGE), "openclaw", "extensions")
+    if not (isinstance(named, list) and len(named) == 1 and (entry := posixpath.normpath(str(named[0]))) in files):
+        raise LearningsError("invalid-draft", f"{PACKAGE}: openclaw.extensions must name one of the draft's files")
+    return entry
+
+
+def hook_metadata(files: Files) -> dict[str, Any]:
+    try:
+        return section(split_header(files[HOOK_FILE])[0], "metadata", "openclaw")
+    except LearningsError as error:
+        raise LearningsError("invalid-draft", f"{HOOK_FILE}: {error.message}") from error
+
+
+def hook_events(files: Files) -> list[str]:
+    return names_in(hook_metadata(files).get("events"))
+
+
+def declared_tools(files: Files) -> list[str]:
+    return names_in(setting(json_file(files, MANIFEST), "contracts", "tools"))
+
+
+def names_in(value: Any) -> list[str]:
+    return [str(each) for each in value] if isinstance(value, list) else []
+
+
+def _code_problems(kind: str, name: str, files: Files) -> Iterator[str]:
+    if not is_valid_name(name):
+        yield f"{name!r} is no {kind}'s name: use lower-case letters, digits and single hyphens"
+    if KINDS[kind] not in files:
+        yield f"it has no {KINDS[kind]}"
+        return
+    yield from _hook_problems(name, files) if kind == "hook" else _plugin_problems(name, files)
+    package = json_file(files, PACKAGE)
+    if entry_file(kind, files).endswith(".js") and package.get("type") != "module":
+        yield f'{PACKAGE} must have "type": "module"'
+    for key in filter(package.get, _FETCHED):
+        yield f"{PACKAGE}: {key} would bring in code that nobody has read; use Node's own modules"
+    for key in filter(section(package, "openclaw").get, _OTHER_ENTRIES):
+        yield f"{PACKAGE}: openclaw.{key} names code that the trial does not load; remove it"
+    yield from (f"{EXAMPLES}: {problem}" for problem in example_problems(json_file(files, EXAMPLES, list)))
+
+
+def _hook_problems(name: str, files: Files) -> Iterator[str]:
+    events = hook_events(files)
+    found = [*header_problems(name, split_header(files[HOOK_FILE])[0]), *(event_problem("hook", e) for e in events)]
+    if not events:
+        found.append("metadata.openclaw.events must list at least one event")
+    if hook_metadata(files).get("hookKey", name) != name:
+        found.append("its hookKey must be its name; remove it")
+    yield from (f"{HOOK_FILE}: {problem}" for problem in found if problem)
+
+
+def _plugin_problems(name: str, files: Files) -> Iterator[str]:
+    manifest = json_file(files, MANIFEST)
+    if manifest.get("id") != name:
+        yield f"{MANIFEST}: its id must be its folder's name, {name}"
+    if not isinstance(manifest.get("configSchema"), dict):
+        yield f'{MANIFEST} needs a configSchema, if only {{"type": "object"}}'
+    if manifest.get("mcpServers"):
+        yield f"{MANIFEST}: mcpServers would start a process or a connection that the trial does not see; remove it"
