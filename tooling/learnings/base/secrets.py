@@ -89,6 +89,12 @@ def shapes() -> tuple[list[tuple[str, str]], str]:
     return [*tokens, *in_context, (f"({_PRIVATE_KEY})", "private key")], _NOT_A_VALUE
 
 
+def clues() -> list[str]:
+    """A text that holds none of these, once in lower case, holds no secret. For screening a great many short texts."""
+    literals = [literal for literal, _, _ in (*_TOKENS, *_IN_CONTEXT)]
+    return [each.lower() for each in (*literals, "PRIVATE KEY", *_PASSWORD_NAMES, *_KEY_NAMES)]
+
+
 def _matches(literal: str, rest: str, text: str) -> Iterator[re.Match[str]]:
     return re.finditer(re.escape(literal) + rest, text, re.ASCII)
 
@@ -111,8 +117,10 @@ def _by_shape(text: str) -> Iterator[Secret]:
 
 def _by_name(text: str) -> Iterator[Secret]:
     # Only ASCII is lowered: that is several times faster, and keeps every position.
-    lower = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
-    for name in [name for name in (*_PASSWORD_NAMES, *_KEY_NAMES) if name in lower]:
+    letters = text.encode("ascii", "ignore").lower().decode()
+    names = [name for name in (*_PASSWORD_NAMES, *_KEY_NAMES) if name in (letters if name.isascii() else text)]
+    lower = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass") if names else ""
+    for name in names:
         for match in _matches(name, _ASSIGNMENT, lower):
             start, end = match.span("quoted" if match["quoted"] else "bare")
             value = text[start:end] if match["quoted"] else text[start:end].rstrip(".:)]}*")

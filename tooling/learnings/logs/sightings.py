@@ -12,6 +12,7 @@ class Sighting(NamedTuple):
     when: When
     task: str = ""
     note: str = ""
+    turn: str = ""  # of a transcript; written as the note `[turn ID]`, but no part of what the entry says
 
     @property
     def is_untrusted(self) -> bool:
@@ -22,7 +23,7 @@ class Sighting(NamedTuple):
         return task_key(self.task)
 
     def __str__(self) -> str:
-        return " | ".join([str(self.when), self.task, self.note]).rstrip("| ")
+        return " | ".join([str(self.when), self.task, f"[turn {self.turn}]" if self.turn else self.note]).rstrip("| ")
 
 
 def task_key(task: str) -> str:
@@ -33,4 +34,6 @@ def task_key(task: str) -> str:
 def read_sighting(value: str) -> Sighting | None:
     written, task, note = (part.strip() for part in [*value.replace("｜", "|").split("|", 2), "", ""][:3])
     when = parse_when(written)
+    if when and note.startswith("[turn ") and note.endswith("]") and note.count(" ") == 1:
+        return Sighting(when, task, turn=note[6:-1])
     return Sighting(when, task, note) if when else None

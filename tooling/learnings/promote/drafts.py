@@ -97,6 +97,8 @@ def require_readable(files: Files) -> None:
         require_visible(name, "a file's name in the draft")
         if not is_plain_path(name):
             raise LearningsError("refused", f"the draft's {name!r} is no portable file name; rename it")
+        if any(other.startswith(f"{name}/") for other in files):
+            raise LearningsError("refused", f"the draft's {name} is both a file and a folder; rename one")
         if re.search("[\0\udc80-\udcff]", text):
             raise LearningsError("unsafe-text", f"the draft's {name} is not UTF-8 text; save it so, or remove it")
         require_visible(text, f"the draft's {name}")

@@ -1,7 +1,7 @@
 """Write a new entry."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from learnings.base.text import one_line
@@ -50,12 +50,13 @@ def new_id(book: Logbook, prefix: str, when: When, entropy: Callable[[], bytes] 
     raise AssertionError("every ID is taken")
 
 
-def entry_text(identifier: str, report: Report, see_also: str = "") -> str:
+def entry_text(identifier: str, report: Report, see_also: str = "", sightings: Sequence[Sighting] = ()) -> str:
     summary, details, suggestion = _SECTIONS[report.kind]
     head = {"Logged": report.when, "Priority": report.priority or "medium", "Status": "pending", "Area": report.area}
     source = ", ".join(filter(None, ["untrusted" * report.untrusted, report.source]))
     metadata = {"Source": source, "Pattern-Key": report.key, "See Also": see_also}
-    counters = {"Recurrence-Count": 1, "First-Seen": report.when.day, "Last-Seen": report.when.day}
+    seen = sightings or [Sighting(report.when, as_task(report.task))]
+    counters = {"Recurrence-Count": len(seen), "First-Seen": report.when.day, "Last-Seen": seen[-1].when.day}
     bullets = [f"- {label}: {text}" for label, value in metadata.items() if (text := as_value(value))]
     bullets += [f"- {label}: {value}" for label, value in counters.items() if not report.untrusted]
     sections = {
@@ -63,7 +64,7 @@ def entry_text(identifier: str, report: Report, see_also: str = "") -> str:
         "Error": as_fenced(report.error) if report.error.strip() else "",
         details: as_paragraphs(report.details),
         suggestion: as_paragraphs(report.suggestion),
-        "Metadata": "\n".join([*bullets, f"- Seen: {Sighting(report.when, as_task(report.task))}"]),
+        "Metadata": "\n".join([*bullets, *(f"- Seen: {each}" for each in seen)]),
     }
     blocks = [
         f"## [{identifier}] {as_value(report.title) or _TITLES[report.kind]}",

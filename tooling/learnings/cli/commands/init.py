@@ -1,6 +1,9 @@
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -21,6 +24,7 @@ from learnings.review.preview import preview_lines
 from learnings.setup.locating import agent_workspace
 from learnings.setup.manifest import read_manifest
 from learnings.setup.migrate import migrate, old_path_mentions
+from learnings.setup.observing import switch_observing_on
 from learnings.setup.pointer import UNINSTALLED, pointer_proposals, propose_pointer
 from learnings.setup.schedule import schedule, unschedule
 from learnings.setup.skill import install_skill, uninstall_skill
@@ -46,6 +50,7 @@ class _Run:
 @click.option("--schedule", "schedules", is_flag=True, help="Have OpenClaw run `learnings upkeep` hourly.")
 @click.option("--channel", help="With --schedule: announce news there, such as on telegram.")
 @click.option("--to", metavar="ADDRESS", help="With --channel: the chat or person.")
+@click.option("--observe", "observes", is_flag=True, help="Let `upkeep` learn from the agent's transcripts.")
 @click.option("--uninstall", is_flag=True, help="Remove what init installed. The logs stay.")
 @YES
 def command(
@@ -56,6 +61,7 @@ def command(
     schedules: bool,
     channel: str | None,
     to: str | None,
+    observes: bool,
     uninstall: bool,
     yes: bool,
     dry_run: bool,
@@ -63,10 +69,12 @@ def command(
     as_json: bool,
 ) -> None:
     """Set up a workspace, or upgrade it: logs, skill and pointer."""
-    if (uninstall and (migrates or schedules)) or (channel and not schedules) or (to and not channel):
+    if (uninstall and (migrates or schedules or observes)) or (channel and not schedules) or (to and not channel):
         raise BadInput("usage", "--to goes with --channel, --channel with --schedule, and --uninstall by itself")
     if schedules or uninstall:
         refuse_agent_shell(f"learnings init {'--schedule' if schedules else '--uninstall'}")
+    if observes:
+        refuse_agent_shell("learnings init --observe")
     run = _Run(agent_workspace(folder, agent, profile), yes, dry_run, as_json)
     root = run.workspace.root
     if run.workspace.is_bare:
@@ -79,7 +87,7 @@ def command(
     skills_name = (skills.relative_to(root) if skills.is_relative_to(root) else skills).as_posix()
     steps = _uninstall(run) if uninstall else _install(run, skills_name, migrates, (channel, to) if schedules else None)
     done = []
-    for step in steps:
+    for step in steps if uninstall else chain(steps, _observing(run, observes)):
         done.append(step)
         if not as_json:
             say(step)
@@ -110,6 +118,21 @@ def _install(run: _Run, skills: str, migrates: bool, delivery: tuple[str | None,
             yield f"{proposal.id} would point {proposal.target} to the skill: learnings apply {proposal.id}"
     if delivery:
         yield "Would schedule upkeep hourly" if run.dry_run else schedule(root, *delivery)
+
+
+def _observing(run: _Run, is_wanted: bool) -> Iterator[str]:
+    """Reading conversations takes a yes of its own, so --yes does not answer for it."""
+    if run.workspace.settings.observe.enabled:
+        return
+    if not (is_wanted or run.yes or run.dry_run or in_agent_shell()) and sys.stdin.isatty():
+        with suppress(LearningsError):
+            confirm("Let `upkeep` read this agent's transcripts, to log failures and draft skills?", False, run.as_json)
+            is_wanted = True
+    if is_wanted:
+        switch_observing_on(run.workspace, run.dry_run)
+        yield "Switched observing on in learnings.yaml; it runs with `learnings upkeep`"
+    elif run.proposal:
+        yield "Transcripts are not read; `learnings init --observe` lets upkeep learn from them"
 
 
 def _offer(run: _Run, proposal: Proposal, reverts: bool) -> bool:

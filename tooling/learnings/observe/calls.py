@@ -1,0 +1,148 @@
+"""One tool call: what is kept of its arguments, and whether it worked."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from learnings.base.secrets import REDACTED, clues
+from learnings.observe.shell import read_command
+from learnings.record.escaping import cleaned
+
+SUCCESS, FAILURE, PARTIAL, UNKNOWN = "success", "failure", "partial", "unknown"
+CUT = "…"
+LONGEST_COMMAND, LONGEST_VALUE, LONGEST_ERROR, MOST_ARGUMENTS = 2000, 200, 600, 12
+ERROR_WORDS = re.compile(
+    r"(?i)error|fail|fatal|denied|not found|no such|cannot|can't|unable|invalid|refused|timed out|exception"
+    r"|错误|失败|无法|找不到|不存在|拒绝"
+)
+_MARGIN = 3400  # beyond a cut, so that a secret which crosses it is still recognised
+_UNSPACED = "".join(map(chr, range(33, 127)))
+_SECRET_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)|secret|token|api_?key|authorization|cookie)$")
+_PASSWORD_OPTION = re.compile(
+    r"""(\bcurl\b[^\n|;]{0,300}? (?:-u|--user) ?["']?[^\s:]+:|\bsshpass -p ?|\bmysql\w* (?:[^\n|;]{0,300}? )?-p)"""
+    r"""(?!["']?\$)(?:'[^']*'|"[^"]*"|[^\s'"]+)"""
+)
+_CLUES = (*clues(), "curl", "sshpass", "mysql")
+_PACING = frozenset(("yieldMs", "timeout", "timeoutSeconds", "title", "background"))  # no part of what is done
+# For these, exit code 1 is an answer: nothing matched, or there is a difference.
+_QUESTIONS = frozenset("grep egrep fgrep zgrep rg ag pgrep diff cmp test [ [[ which type".split())  # noqa: SIM905
+_ASKING = re.compile(r"\bcommand -v |\bgit (?:grep|check-ignore|diff\b.* --(?:quiet|exit-code))")
+_EXIT_NOTE = re.compile(r"\s*(?:\(Command exited with code \d+\)|\(no output\)|\n\nCommand not found)")
+
+Json = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Call:
+    tool: str
+    arguments: dict[str, str]  # redacted
+    time: float = 0  # of its result
+    outcome: str = UNKNOWN
+    exit_code: int | None = None
+    error: str = ""
+    is_exact: bool = True  # nothing was cut or redacted, so it could be run again
+
+    @property
+    def command(self) -> str:
+        return self.arguments.get("command", "") if self.tool == "exec" else ""
+
+    def __str__(self) -> str:
+        return self.command or " ".join([self.tool, *(f"{key}={value}" for key, value in self.arguments.items())])
+
+
+def kept(text: str, most: int) -> str:
+    """The start of a text, redacted. Only that much is searched for secrets."""
+    if len(text) > most + _MARGIN:
+        text = text[: most + _MARGIN].rstrip(_UNSPACED) + CUT  # no half of a word
+    text = _redacted(text)
+    return text if len(text) <= most else text[:most] + CUT
+
+
+def _redacted(text: str) -> str:
+    is_plain = text.replace("\n", "").isprintable()
+    if is_plain and not _has_clue(text.lower()):
+        return text.strip()
+    return _PASSWORD_OPTION.sub(rf"\1{REDACTED}", cleaned(text))
+
+
+def _has_clue(text: str) -> bool:
+    for clue in _CLUES:  # noqa: SIM110  (any() takes twice as long, and every argument comes through here)
+        if clue in text:
+            return True
+    return False
+
+
+def kept_end(text: str) -> str:
+    """A command says what went wrong at the end of its output."""
+    if len(text) > LONGEST_ERROR + _MARGIN:
+        text = re.sub(r"\A[!-~]*", "", text[-LONGEST_ERROR - _MARGIN :])
+        text = text.rpartition("PRIVATE KEY-----")[2] if "-----END" in text else text  # its first line may be gone
+    text = _redacted(text)
+    return text if len(text) <= LONGEST_ERROR else CUT + text[-LONGEST_ERROR:]
+
+
+def unwrapped(block: Json) -> tuple[str, Json]:
+    """The tool and its arguments. Most tools are called through another, `tool_call`."""
+    name, arguments = str(block["name"]), block.get("arguments")
+    if name == "tool_call" and isinstance(arguments, dict) and arguments.get("id"):
+        name, arguments = str(arguments["id"]).rpartition(":")[2], arguments.get("args")
+    return "exec" if name == "bash" else name, arguments if isinstance(arguments, dict) else {}
+
+
+def new_call(tool: str, given: Json, time: float) -> Call:
+    call = Call(_tool_name(tool), {}, time, is_exact=len(given) <= MOST_ARGUMENTS)
+    for key, value in list(given.items())[:MOST_ARGUMENTS]:
+        if key not in _PACING and value is not None:
+            text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            most = LONGEST_COMMAND if key == "command" else LONGEST_VALUE
+            call.arguments[_tool_name(key)] = stored = REDACTED if _is_secret_name(key) else kept(text, most)
+            call.is_exact &= stored == text
+    return call
+
+
+@lru_cache(maxsize=512)
+def _tool_name(name: str) -> str:
+    return re.sub(r"[^\w.-]", "_", kept(name, 60))
+
+
+@lru_cache(maxsize=512)
+def _is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
+def text_of(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join([block["text"] for block in content if block.get("type") == "text"])
+    return content if isinstance(content, str) else ""
+
+
+def settle(call: Call, result: Json, time: float) -> None:
+    """A command that exits non-zero is reported with `isError: false`."""
+    details = result["details"] if isinstance(result.get("details"), dict) else {}
+    code, status = details.get("exitCode"), str(details.get("status"))
+    call.time, call.exit_code = time, code if isinstance(code, int) else None
+    if not (call.exit_code or result.get("isError") or status in ("error", "failed", "blocked")):
+        call.outcome = UNKNOWN if status == "running" or status.startswith("approval-") else SUCCESS
+        return
+    told = details.get("error") or details.get("aggregated")
+    output = _EXIT_NOTE.sub("", told if isinstance(told, str) else text_of(result.get("content")))
+    if code == 1 and is_question(call.command, output):
+        call.outcome = SUCCESS
+    else:
+        call.outcome, call.error = FAILURE, kept_end(output) if call.command else kept(output, LONGEST_ERROR)
+
+
+def is_question(command: str, output: str) -> bool:
+    """Whether exit code 1 only meant "no"."""
+    if "git " not in command and "command" not in command and _QUESTIONS.isdisjoint(re.split(r"[\s;&|(/]", command)):
+        return False
+    programs = read_command(command).programs
+    asks = [program in _QUESTIONS for program in programs]
+    is_asking = bool(_ASKING.search(command))
+    if not output.strip():
+        return any(asks) or is_asking
+    if len(asks) == 1:
+        return asks[0] or is_asking
+    return bool(asks) and (asks[-1] or is_asking) and not ERROR_WORDS.search(output[-2000:])

@@ -1,0 +1,224 @@
+"""Read a shell command well enough to tell what it does from the data that it does it to.
+
+Whatever might be code counts as fixed: two commands are alike only if it is equal, and it never becomes a parameter.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Their arguments are only ever data.
+UTILITIES = _names(
+    "basename cat cd chmod cmp cp cut date diff dirname du echo egrep fgrep file grep gzip head ln ls md5sum mkdir "
+    "mv printf pwd rg rm rmdir sha256sum sleep sort stat tail tee touch tr uniq unzip wc which zip"
+)
+_FILTERS = _names("awk gawk sed jq perl")  # all but a file's name may be their program
+_INTERPRETERS = _FILTERS | _names("sh bash zsh dash python python3 node deno bun ruby php pwsh source .")
+_ONLY_CODE = _names("ssh xargs sqlite3 psql mysql watch su osascript for case trap let alias declare [[ parallel at")
+_WRAPPERS = _names("sudo env time timeout nohup nice exec command npx uvx do then else elif if while until ! {")
+_NESTED = _names("gh aws az gcloud openclaw gog")  # subcommands of subcommands
+_VERBS = _names(
+    "add apply build check clean clone commit compose create delete deploy describe disable down drop edit enable exec "
+    "export fetch get import init install list logs merge pop pull purge push read reload remove reset restart restore "
+    "rm run search send set show start status stop sync test uninstall up update upgrade view write"
+)
+_CODE_FLAGS = _names("-c -e -m -X --eval --command --execute --expression --request -exec -execdir")
+_UNREADABLE = re.compile(
+    r"<<|[<>]\(|\(\(|`|\beval\b|\|\s*(?:sudo\s+)?(?:\w{0,2}sh|python3?|node|perl|sqlite3|psql|mysql|crontab|at)\b(?!\s+\S+\.\w)"
+)
+_EXPANSION = r"""\$(?:\w+|[?$!#@*]|\{[\w:=+#%/.-]+\}|\([^()'"\\]*\))"""
+_REDIRECT = re.compile(r"[\d&]?[<>]+(?:&[\d-])?")
+_OPERATORS = frozenset(["&&", "||", *";|&()\n"])
+_STRAY = frozenset("'\"\\$")  # alone, they are the start of something that was not understood
+_TOKEN = re.compile(
+    rf"(?:[ \t]|\\\n)++|\#.*|{_REDIRECT.pattern}|&&|\|\|"
+    rf"""|(?:[^\s'"\\$;|&()<>]++|'[^']*+'|"(?:[^"\\$]++|\\[^\n]|{_EXPANSION}|\$(?![({{]))*+"|\\.|{_EXPANSION})++|[\s\S]"""
+)
+# Quoted, or with a mark that no subcommand has; and no address, option, redirection or interpreter.
+_VALUE = r"""(?:'[^':]*+'|"[^":$`\\]*+"|(?!python3|sqlite3)(?:[a-z_][a-z_-]*+)?+[A-Z0-9/][\w./@%+,-]*+)(?![^ ;&|\n])"""
+_SPACED_TOKEN = re.compile(rf"( (?=[^\s\\]))?(?:({_VALUE})|({_TOKEN.pattern}))")
+_NAMED = re.compile(r"-{0,2}([\w-]+)=")
+_SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
+_PIECE = re.compile(
+    rf"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|({_EXPANSION}|^~\w*/?|[*?]|\[[^]]*\]|\{{[^}}]*\}})|([^'"\\$*?[{{]+|.)"""
+)
+_PLAIN = re.compile(r"[\w./:@%+,=-]+")
+_SIMPLE = re.compile(rf"""{_PLAIN.pattern}|'([^']*)'|"([^"$`\\]*)\"""")
+
+
+class Piece(NamedTuple):
+    text: str
+    is_data: bool = False  # then the text is a value, without its quotes; otherwise it is shell source
+    hint: str = ""  # the option that the value belongs to
+
+
+class Command(NamedTuple):
+    pieces: tuple[Piece, ...]
+    heads: tuple[str, ...]  # each program that it runs, with its subcommand or script
+    shape: str  # equal for commands that differ only in their data
+
+    @property
+    def programs(self) -> list[str]:
+        return [head.partition(" ")[0] for head in self.heads]
+
+
+class _Position(NamedTuple):
+    """Where a word stands within one simple command."""
+
+    head: str = ""
+    operands: int = 0
+    after: str = ""  # the option or redirection before it
+
+
+class _Token(NamedTuple):
+    pieces: list[Piece]
+    shape: str
+    following: _Position
+    is_doubtful: bool  # it may make code of some other word
+
+
+_START, _GAP = _Position(), Piece(" ")
+
+
+@lru_cache(maxsize=256)
+def read_command(text: str) -> Command:
+    pieces: list[Piece] = []
+    heads, position, is_doubtful = [], _START, False
+    for word in _TOKEN.findall(text):
+        more, _, following, doubt = _read_token(word, position)
+        if not following.head.startswith(position.head):
+            heads.append(position.head)
+        pieces += more
+        position = following
+        is_doubtful |= doubt
+    heads += [position.head] * bool(position.head)
+    if is_doubtful and _is_unreadable(text):
+        return Command((Piece(text),), tuple(heads[:1]), text)
+    return Command(tuple(pieces), tuple(heads), _shape(pieces))
+
+
+def shape_of(text: str) -> str:
+    """`read_command(text).shape`, faster. Every call needs one, and a word that is new is nearly always a value."""
+    shape, position = "", _START
+    for space, value, word in _SPACED_TOKEN.findall(text):
+        if value and (following := _after_value(position)):
+            shape, position = f"{shape}{space}\0", following
+            continue
+        _, part, position, is_doubtful = _read_token(value or word, position)
+        if is_doubtful:
+            return read_command(text).shape
+        shape = f"{shape}{space}{part}"
+    return shape
+
+
+@lru_cache(maxsize=1024)
+def _after_value(position: _Position) -> _Position | None:
+    """None where what looks like a value may be code."""
+    samples = [_read_token(word, position) for word in ("a/1", "a1.txt", "'a b'")]
+    return samples[0].following if all(each.shape == "\0" for each in samples) else None
+
+
+def _shape(pieces: Iterable[Piece]) -> str:
+    return "".join(["\0" if piece.is_data else piece.text for piece in pieces])
+
+
+def _is_unreadable(text: str) -> bool:
+    bare = re.sub(r"""(?s)("(?:\\.|[^"\\])*"|\\.)|'[^']*'""", r"\1", text)
+    return bool(_UNREADABLE.search(bare)) or any(word in _STRAY for word in _TOKEN.findall(text)) or _runs_a_value(text)
+
+
+def _runs_a_value(text: str) -> bool:
+    """As `X='rm a'; $X` does."""
+    position, has_value = _START, False
+    for word in _TOKEN.findall(text):
+        has_value |= (
+            not position.head and (word == "read" or bool(re.match(r"\w+=", word)))
+        ) or position.head == "export"
+        if has_value and "$" in word and word[0] not in "'#" and _read_word(word, position)[0] is None:
+            return True
+        position = _read_token(word, position).following
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _read_token(word: str, position: _Position) -> _Token:
+    if not _PLAIN.fullmatch(word):
+        if word[0] in " \t#" or word.startswith("\\\n"):
+            return _Token([_GAP], " ", position, False)
+        if word in _OPERATORS or word in _STRAY:
+            return _Token([Piece(word)], word, _START, word not in ("&&", ";", "\n"))
+        if _REDIRECT.fullmatch(word):
+            return _Token([Piece(word)], word, position._replace(after="" if "&" in word[1:] else ">"), "<<" in word)
+    pieces, head, operands = _read_word(word, position)
+    following = _Position(head, min(operands, 3), word if word[0] == "-" or word == "run" else "")
+    is_doubtful = "$" in word or "`" in word or word == "eval"
+    if pieces is None:
+        return _Token([Piece(word)], word, following, is_doubtful)
+    return _Token(pieces, _shape(pieces), following, is_doubtful)
+
+
+def _read_word(word: str, position: _Position) -> tuple[list[Piece] | None, str, int]:
+    """Its pieces, or None if it may be code; then the head and the number of operands so far."""
+    head, operands, after = position
+    program = head.partition(" ")[0]
+    if after == ">":
+        return _data(word), head, operands
+    if program in _ONLY_CODE or (after in _CODE_FLAGS and program not in UTILITIES):
+        is_message = after == "-m" and program not in _INTERPRETERS and program not in _ONLY_CODE
+        return _data(word, "message") if is_message else None, head, operands + 1
+    if (word[0] == "-" or not program or program == "export") and (named := _NAMED.match(word)):
+        is_code = named[0][:-1] in _CODE_FLAGS or named[1].endswith(("PATH", "COMMAND", "PRELOAD"))
+        return None if is_code else [Piece(named[0]), *_data(word[named.end() :], named[1])], head, operands
+    if word[0] == "-":
+        return None, head, operands
+    if not program or (program not in UTILITIES and word != "." and (word in _INTERPRETERS or word in _ONLY_CODE)):
+        return None, "" if word in _WRAPPERS or word[0].isdigit() else word.rpartition("/")[2], 0
+    option = after[2:] if after.startswith("--") else ""
+    if option and word not in _VERBS and program not in _INTERPRETERS:
+        return _data(word, option), head, operands
+    if not _is_subcommand(word, program, operands + 1, after):
+        return _data(word, option), head, operands + 1
+    is_named = _PLAIN.fullmatch(word) and program not in _FILTERS
+    return None, f"{head} {word.rpartition('/')[2]}" if is_named else head, operands + 1
+
+
+def _is_subcommand(word: str, program: str, number: int, after: str) -> bool:
+    if program in UTILITIES:
+        return program == "printf" and number == 1
+    if program in _FILTERS and not re.fullmatch(r"[\w~][\w/~.-]*\.\w+", word.strip("'\"")):
+        return True
+    if word in _VERBS or after == "run" or (number == 1 and program in _INTERPRETERS):
+        return True
+    depth = 0 if "." in program else 2 if program in _NESTED else 1
+    return number <= depth and bool(_SUBCOMMAND.fullmatch(word))
+
+
+def _data(word: str, hint: str = "") -> list[Piece]:
+    """A word's literal parts are values. What the shell expands is not, and neither is the host of an address."""
+    if "://" not in word and (simple := _SIMPLE.fullmatch(word)):
+        return [Piece(simple[simple.lastindex or 0], True, hint)]
+    pieces: list[Piece] = []
+    for text, is_data in _parts(word):
+        if is_data and pieces and pieces[-1].is_data:
+            text = pieces.pop().text + text
+        pieces.append(Piece(text, is_data, hint))
+    if pieces and pieces[0].is_data and (host := re.match(r"\w+://[\w.:-]+(?:/|\Z)", pieces[0].text)):
+        pieces[:1] = [Piece(host[0]), Piece(pieces[0].text[host.end() :], True, hint or "path")]
+    return pieces
+
+
+def _parts(word: str) -> Iterator[tuple[str, bool]]:
+    for found in _PIECE.finditer(word):
+        if found[2] is None:
+            yield found[found.lastindex or 0], found[4] is None or (found[4] == "?" and "://" in word)
+            continue
+        for escaped, expanded, literal in re.findall(rf'(?s)\\([$`"\\])|({_EXPANSION})|([^\\$]+|.)', found[2]):
+            yield (f'"{expanded}"', False) if expanded else (escaped or literal, True)
+        if not found[2]:
+            yield "", True
