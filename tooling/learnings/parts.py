@@ -30,6 +30,7 @@ _KINDS: dict[str, str] = {
     "skill": "forge",
     "hook": "forge",
     "plugin": "forge",
+    "prompt": "forge",
 }
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from learnings.base.errors import LearningsError
 from learnings.forge.installing import is_as_applied
 from learnings.forge.kinds import KINDS, installed_folder, is_installed, kind_of
+from learnings.forge.prompts import PROMPT_FILE
 from learnings.forge.proposing import proposals_for
 from learnings.logs.logbook import Logbook
 from learnings.promote.drafts import DRAFTS_FOLDER, files_hash, read_draft
@@ -27,7 +28,8 @@ def list_drafts(book: Logbook) -> list[Listed]:
 
 def _draft(book: Logbook, folder: Path) -> Listed:
     try:
-        kind = kind_of(folder.name, files := read_draft(book.workspace, folder.name))
+        files = read_draft(book.workspace, folder.name)
+        kind = "prompt" if list(files) == [PROMPT_FILE] else kind_of(folder.name, files)
     except LearningsError as error:
         return Listed(folder.name, None, "unreadable", folder, problem=error.message)
     proposals = proposals_for(book, folder.name)

@@ -9,11 +9,12 @@ from learnings.base.errors import LearningsError
 from learnings.base.files import digest
 from learnings.base.source import Edit, Source
 from learnings.base.writer import Rewrite
+from learnings.forge.proposing import proposals_for
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 from learnings.promote import drafts
 from learnings.promote.plan import Installer, Plan
-from learnings.promote.proposal import Proposal, proposals_of
+from learnings.promote.proposal import Proposal
 from learnings.promote.safety import injection_signs, require_visible
 from learnings.record.draft import Condition, Draft
 from learnings.runner.paths import PROTECTED_FILES, is_secret_file
@@ -38,12 +39,13 @@ def read_prompt(workspace: Workspace, name: str) -> Source:
 
 
 def propose_prompt(draft: Draft, target: str, old: str, new: str, summary: str) -> Proposal:
-    """Or the proposal that this very change has had already."""
+    """Or the proposal that waits for this very change."""
     stem = "-".join(re.findall("[a-z0-9]+", Path(target).stem.lower()))[:40]
     name = "-".join(filter(None, ["prompt", stem, digest(repr((target, old, new)))[:6]]))
-    for earlier in proposals_of(draft.book):
-        if earlier.kind == "prompt" and Path(earlier.head("draft")).name == name:
-            return earlier
+    for earlier in proposals_for(draft.book, name, "pending", "rejected"):
+        if earlier.status == "rejected":
+            raise LearningsError("already-rejected", f"{earlier.id} proposed this very text and was rejected")
+        return earlier
     fields = {"Target": target, "Base-Hash": digest(old)}
     return drafts.propose_draft(draft, "prompt", name, summary, {PROMPT_FILE: new}, fields)
 
@@ -72,7 +74,9 @@ def _replacing(workspace: Workspace, name: str, source: Source, text: str, undo:
     path, added = workspace.root / name, [line for line in text.split("\n") if line not in source.text]
     rewrite = Rewrite(path, source.data, source.spliced([Edit(0, len(source.text), text)]))
     signs = dict.fromkeys(f"A new line {sign}." for line in added for sign in injection_signs(line))
-    condition = Condition(str(path), text, True) if text not in source.text else Condition(str(path), source.text, False)
+    condition = (
+        Condition(str(path), text, True) if text not in source.text else Condition(str(path), source.text, False)
+    )
     return Plan(
         name,
         (rewrite,),

@@ -27,7 +27,7 @@ class Proposed(NamedTuple):
 
 def proposals_for(book: Logbook, name: str | None, *statuses: str) -> list[Proposal]:
     """Those for the draft of this name, or for any."""
-    found = (each for each in proposals_of(book, *statuses) if each.kind in KINDS)
+    found = (each for each in proposals_of(book, *statuses) if each.kind in (*KINDS, "prompt"))
     return [each for each in found if name in (None, PurePosixPath(each.head("draft").replace("\\", "/")).name)]
 
 
@@ -37,14 +37,17 @@ def propose_checked(
     evidence: Sequence[str] = (),
     fields: Mapping[str, str] | None = None,
     dry_run: bool = False,
+    summary: str = "",
 ) -> Proposed:
     """It takes the place of any proposal that waits for an earlier state of the draft."""
     if not report.passed:
         raise LearningsError("invalid-draft", f"{report.name} did not pass: {'; '.join(report.errors)}")
-    return change(workspace, lambda draft: _propose(draft, report, evidence, fields or {}), dry_run)
+    return change(workspace, lambda draft: _propose(draft, report, evidence, fields or {}, summary), dry_run)
 
 
-def _propose(draft: Draft, report: Report, evidence: Sequence[str], fields: Mapping[str, str]) -> Proposed:
+def _propose(
+    draft: Draft, report: Report, evidence: Sequence[str], fields: Mapping[str, str], summary: str
+) -> Proposed:
     book, hashed = draft.book, files_hash(report.files)
     cited = [book.find(name) for name in evidence]
     if any(entry.kind == "proposal" for entry in cited):
@@ -61,7 +64,7 @@ def _propose(draft: Draft, report: Report, evidence: Sequence[str], fields: Mapp
     waiting = proposals_for(book, report.name, "pending")
     names = [*(name for each in waiting for name in each.entry.evidence), *map(book.name_of, cited)]
     head = {"Base-Hash": base, "Checked": _checked(report), "Untried": ", ".join(report.untried), **fields}
-    proposal = propose_draft(draft, report.kind, report.name, _summary(report), fields=head, evidence=names)
+    proposal = propose_draft(draft, report.kind, report.name, summary or _summary(report), fields=head, evidence=names)
     if proposal.head("draft hash") != hashed:
         raise LearningsError("changed", f"{report.name} changed while it was being checked; check it again")
     for earlier in waiting:

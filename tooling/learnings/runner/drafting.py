@@ -12,12 +12,16 @@ from learnings.runner import shipped
 from learnings.runner.routing import alias_named
 
 
-def drafted(book: Logbook, request: Entry, template: str) -> str:
-    name = book.name_of(request)
+def require_trusted(book: Logbook, request: Entry) -> None:
     if request.is_untrusted:
+        name = book.name_of(request)
         remedy = f"read it, and accept it with `learnings resolve {name} --confirm`"
         raise LearningsError("untrusted", f"{name} came from a stranger, and would become an agent's orders; {remedy}")
-    summary, alias = cleaned_line(request.headline), alias_named(book.workspace)
+
+
+def drafted(book: Logbook, request: Entry, template: str) -> str:
+    require_trusted(book, request)
+    name, summary, alias = book.name_of(request), cleaned_line(request.headline), alias_named(book.workspace)
     told = [passage.text for passage in request.passages if passage.part not in ("summary", "resolution", "metadata")]
     values = {
         "request": name,

@@ -83,14 +83,18 @@ def plan_lines(data: Data) -> Iterator[Line | str]:
     if data["attempts"]:
         yield ["\n", Styled("Attempts", "bold")]
         yield from (f"  {alias}: {', then '.join(steps)}" for alias, steps in data["attempts"].items())
-    yield ["\n", Styled("Commands" if data["commands"] else "No shell commands", "bold")]
-    for command in data["commands"]:
-        yield [Styled(f"  {command['for']}" + f", in {command['in']}" * (command["in"] != "."), "dim")]
-        yield "    $ " + command["run"].replace("\n", "\n      ")
+    yield from commands_shown(data["commands"])
     if data["request"]:
         yield f"\nSuccess resolves {data['request']}."
     for text in data["obstacles"]:
         yield ["\n", Styled("Cannot run yet: ", "yellow"), text]
+
+
+def commands_shown(commands: list[Data]) -> Iterator[Line | str]:
+    yield ["\n", Styled("Commands" if commands else "No shell commands", "bold")]
+    for command in commands:
+        yield [Styled(f"  {command['for']}" + f", in {command['in']}" * (command["in"] != "."), "dim")]
+        yield "    $ " + command["run"].replace("\n", "\n      ")
 
 
 def costs(run: Run) -> dict[str, Data]:

@@ -10,6 +10,7 @@ from learnings.base.files import shown_path
 from learnings.base.screen import Line, Styled, quoted
 from learnings.base.secrets import redact
 from learnings.cli.common import PATH, locate, open_book, subcommand
+from learnings.cli.forge_runs import evolve, implement
 from learnings.cli.output import emit, say, say_all
 from learnings.cli.specs import SPEC_KEYS, draft_options, part_options, part_spec, whole_spec
 from learnings.logs.logbook import Logbook
@@ -159,5 +160,7 @@ def list_all(folder: Path | None, as_json: bool) -> None:
 
 
 command = click.Group(
-    "forge", [docs, new, add, check, list_all], help="Draft, try and propose skills, hooks and plugins."
+    "forge",
+    [docs, new, add, check, list_all, implement, evolve],
+    help="Draft, try and propose skills, hooks and plugins.",
 )

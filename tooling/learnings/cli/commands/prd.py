@@ -11,7 +11,7 @@ from learnings.base.gate import refuse_agent_shell
 from learnings.base.screen import quoted
 from learnings.base.writer import Rewrite, write_files
 from learnings.cli import running
-from learnings.cli.asking import YES, confirm
+from learnings.cli.asking import YES, confirm_run
 from learnings.cli.common import PATH, locate, read_book, subcommand
 from learnings.cli.output import emit, say, say_all, warn
 from learnings.logs.logbook import Logbook
@@ -25,8 +25,6 @@ from learnings.runner.plan import Invalid
 from learnings.runner.readiness import executors_for, placeholders, require_clean, require_folder
 from learnings.runner.store import Run, all_runs, find_run
 from learnings.runner.views import listing_line, run_data, size_of
-
-_QUESTION = "\nThis is not a sandbox: the agents and commands have your rights. Go ahead?"
 
 
 @subcommand("draft", writes=True)
@@ -101,7 +99,7 @@ def run(file: str, cwd: Path, yes: bool, dry_run: bool, folder: Path | None, as_
     workspace = running.workspace_for(folder, root)
     loaded = _runnable(load_plan(file, workspace, options), workspace)
     require_clean(workspace, root, options, str(loaded.path))
-    if not _go_ahead(running.show_plan(loaded, workspace, root, options, as_json), yes, dry_run, as_json):
+    if not confirm_run(running.show_plan(loaded, workspace, root, options, as_json), yes, dry_run, as_json):
         return 0
     source = (str(loaded.path), loaded.digest)
     return _ended(run_plan(loaded.plan, workspace, root, options, running.maintainer(as_json), source), as_json)
@@ -136,7 +134,7 @@ def resume(
         remedy = "add --force to carry on with it as it is now, keeping the finished tasks"
         raise LearningsError("changed", f"{shown_path(loaded.path)} has changed since the run began; {remedy}")
     shown = running.show_plan(loaded, workspace, Path(found.cwd), found.options, as_json)
-    if not _go_ahead(shown, yes, dry_run, as_json):
+    if not confirm_run(shown, yes, dry_run, as_json):
         return 0
     found.source_digest, gates = loaded.digest, [found.gate] * bool(approve)
     return _ended(resume_plan(found, loaded.plan, workspace, running.maintainer(as_json), force, gates), as_json)
@@ -162,16 +160,6 @@ def _runnable(loaded: Loaded, workspace: Workspace) -> Loaded:
             problem = f"the plan resolves {loaded.plan.request}, but in {workspace.root}, {error.message}"
             raise LearningsError(error.code, f"{problem}, or name its workspace with -w") from error
     return loaded
-
-
-def _go_ahead(shown: dict[str, Any], yes: bool, dry_run: bool, as_json: bool) -> bool:
-    if dry_run:
-        emit(shown | {"dry_run": True}) if as_json else say("\nDry run: nothing was run.")
-        return False
-    confirm(_QUESTION, yes, as_json)
-    if yes and not as_json:
-        say()
-    return True
 
 
 def _ended(found: Run, as_json: bool) -> int:

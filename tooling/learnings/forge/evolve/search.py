@@ -195,7 +195,7 @@ def _score(setup: Setup, variant: Variant, is_kept_back: bool) -> None:
                 problem = f"the original gave {reply.error}, and a win by default proves nothing"
                 raise LearningsError("executor", f"{problem}; raise --task-timeout")
             faults = [reply.error] if reply.error else list(failures(setup.workspace, case, reply.text, folder))
-        results.append(Result(case.name, reply.text[:_KEPT_OF_AN_ANSWER], faults))
+        results.append(Result(case.name, reply.text.strip()[:_KEPT_OF_AN_ANSWER], faults))
         save(setup.workspace, setup.search)
 
 
@@ -229,6 +229,11 @@ def _conclude(setup: Setup, tell: Callable[[str], None]) -> None:
         _score(setup, variant, is_kept_back=True)
     new, old = passes(best.final), passes(original.final)
     scores = f"passed {new} of {search.final_runs} on the kept-back cases, and the original {old}"
-    proposal = propose(setup.workspace, setup.subject, best.text, f"it {scores}") if new > old else None
+    try:
+        proposal = propose(setup.workspace, setup.subject, best.text, scores) if new > old else None
+    except LearningsError as error:
+        if error.code != "already-rejected":
+            raise
+        proposal, scores = None, f"{scores}; but you have rejected this very wording before"
     search.status, search.reason = "proposed" if proposal else "no-winner", f"{label} {scores}"
     search.proposal = proposal.id if proposal else ""

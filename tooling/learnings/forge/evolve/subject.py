@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.secrets import REDACTED
+from learnings.base.writer import write_files
 from learnings.forge.check import check_files
 from learnings.forge.drafting import has_draft, save_draft
 from learnings.forge.evolve.cases import Case
+from learnings.forge.installing import KEPT_FOLDER
 from learnings.forge.kinds import installed_files
 from learnings.forge.prompts import PROMPT_FILE, propose_prompt, read_prompt
 from learnings.forge.proposing import proposals_for, propose_checked
@@ -17,7 +19,7 @@ from learnings.forge.scan import scan
 from learnings.hosts.skills import SKILL_FILE, SKILLS_FOLDER, is_valid_name, split_header
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
-from learnings.promote.drafts import DRAFTS_FOLDER, Files, files_hash, read_draft, require_readable
+from learnings.promote.drafts import DRAFTS_FOLDER, Files, copying, files_hash, read_draft, require_readable
 from learnings.promote.proposal import Proposal
 from learnings.record.session import change
 
@@ -28,8 +30,8 @@ class Subject(NamedTuple):
     kind: str  # skill or prompt
     name: str  # a prompt's is its path in the workspace
     text: str  # the part that is varied
-    header: str = ""  # stays, since no case tests when a skill is chosen
-    others: Files = {}
+    header: str  # stays, since no case tests when a skill is chosen
+    others: Files
     is_draft: bool = False
 
     def files(self, text: str) -> Files:
@@ -58,7 +60,7 @@ def read_subject(workspace: Workspace, name: str) -> Subject:
     if is_valid_name(name):
         subject = _read_skill(workspace, name)
     elif os.path.lexists(workspace.root / name):
-        subject = Subject("prompt", name, read_prompt(workspace, name).text)
+        subject = Subject("prompt", name, read_prompt(workspace, name).text, "", {})
     else:
         raise BadInput("not-found", f"{name} does not exist; name a skill, or a prompt's file")
     if found := problem_with(workspace, subject, subject.text):
@@ -71,7 +73,9 @@ def _read_skill(workspace: Workspace, name: str) -> Subject:
     if is_draft := not files and has_draft(workspace, name):
         files = dict(read_draft(workspace, name))
     if SKILL_FILE not in files:
-        raise BadInput("not-found", f"{name} is neither an installed skill nor a draft of one; see `learnings forge list`")
+        raise BadInput(
+            "not-found", f"{name} is neither an installed skill nor a draft of one; see `learnings forge list`"
+        )
     text = files.pop(SKILL_FILE)
     try:
         body = split_header(text)[1]
@@ -121,10 +125,15 @@ def scene(subject: Subject, text: str, case: Case) -> tuple[str, Files]:
 def propose(workspace: Workspace, subject: Subject, text: str, scores: str) -> Proposal | None:
     if read_subject(workspace, subject.name) not in (subject, subject._replace(text=text)):
         raise LearningsError("changed", f"{subject.name} changed during the search; put it back, or add --restart")
+    summary = f"Reword the {subject.kind} {subject.name}: it {scores}."
     if subject.kind == "prompt":
-        summary = f"Reword the prompt {subject.name}: {scores}."
         return change(workspace, lambda draft: propose_prompt(draft, subject.name, subject.text, text, summary))
     require_room(workspace, subject, text)
+    if subject.is_draft:  # the original is nowhere else in the workspace
+        original = subject.files(subject.text)
+        write_files(
+            copying(original, workspace.root / KEPT_FOLDER / f"{subject.name}-draft-{files_hash(original)[:8]}")
+        )
     save_draft(workspace, subject.name, files := subject.files(text))
     report = check_files(workspace, "skill", subject.name, files)
-    return propose_checked(workspace, report, fields={"Checked": scores}).proposal
+    return propose_checked(workspace, report, fields={"Checked": "by running cases"}, summary=summary).proposal

@@ -9,7 +9,7 @@ from learnings.base.screen import Line, Styled, columns
 from learnings.base.text import plural, shorten
 from learnings.forge.evolve.archive import ENDED, Search, Variant, passes
 from learnings.forge.evolve.search import Setup
-from learnings.runner.views import command_lines
+from learnings.runner.views import commands_shown
 
 Data = dict[str, Any]
 
@@ -34,14 +34,17 @@ def plan_data(setup: Setup) -> Data:
 
 
 def plan_lines(data: Data) -> Iterator[Line | str]:
-    yield [Styled(f"Evolve the {data['kind']} {data['name']}", "bold"), f": up to {plural(data['generations'], 'variant')}"]
+    yield [
+        Styled(f"Evolve the {data['kind']} {data['name']}", "bold"),
+        f": up to {plural(data['generations'], 'variant')}",
+    ]
     yield f"  Working cases: {', '.join(data['working'])}"
     yield f"  Kept back: {', '.join(data['kept_back'])}"
     made = f", of which {data['calls']} made" * bool(data["calls"])
     yield f"  Model calls: up to {data['calls_needed']}, capped at {data['max_calls']}{made}"
     if data["is_draft"]:
         yield "  It is a draft, which nobody has approved. The agent will follow it, and a winner will replace it."
-    yield from command_lines(data["commands"])
+    yield from commands_shown(data["commands"])
 
 
 def search_data(search: Search, file: Path) -> Data:

@@ -13,9 +13,9 @@ _MOST_SHOWN = 5
 _ORDERS = """\
 # Write variant {number} of the {kind} {name}
 
-Below are wordings of it, the best first, with the cases that each failed when an agent followed it. Find the cause of the \
-failures, and write one new wording that removes it. State general rules: the wording will be compared on cases that you \
-never see, so copied answers gain nothing. Keep what works, and every {{{{placeholder}}}}. Write no YAML header.
+Below are wordings of it, the best first, with the cases that each failed when an agent followed it. Find the cause
+of the failures, and write one new wording that removes it. State general rules: it will be compared on cases that
+you never see, so copied answers gain nothing. Keep what works, and every {{{{placeholder}}}}. Write no YAML header.
 
 Use no tools. Reply with <idea>one sentence on what you changed</idea> and then <variant>the whole new text</variant>.
 """
