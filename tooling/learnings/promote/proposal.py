@@ -17,7 +17,7 @@ from learnings.logs.vocabulary import plain_name
 
 DEFAULT_TARGET = "AGENTS.md"
 DEFAULT_SECTION = "Learned rules"
-KINDS = ("rule", "fact", "runbook", "skill", "hook", "plugin")
+KINDS = ("rule", "fact", "runbook", "skill", "hook", "plugin", "prompt")
 
 
 @dataclass(frozen=True, eq=False)
