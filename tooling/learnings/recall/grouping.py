@@ -9,6 +9,7 @@ from learnings.logs.vocabulary import plain_name
 from learnings.recall.clusters import Clusters
 from learnings.recall.neighbours import neighbours, vectors_of
 from learnings.recall.profile import Vector, content_terms, entry_counts, error_signature
+from learnings.recall.sameness import differ_in_name, naming_gist
 
 SURE = 0.5  # similarity that needs no discount
 LIKELY = 0.115  # after the discount
@@ -19,6 +20,7 @@ RUNNERS_UP = 12
 CHANCE = 0.04  # stands in for the runners-up that a small log lacks
 LEAST_SHARED_TERMS = 4
 TELLING_ERROR_WORDS = 4
+MOST_NUMBERED = 25  # more numberings of one sentence are a script's counter, not the names of things
 
 Pair = tuple[int, int]
 Resolver = Callable[[Entry, str], list[Entry]]
@@ -50,19 +52,20 @@ def group_entries(entries: Sequence[Entry], resolve: Resolver) -> Grouping:
         clusters.join(a, b)
 
     nearest = neighbours(vectors)
+    summaries = [(node[0].summary or "")[:300] for node in nodes]
     scores = {(min(a, b), max(a, b)): score for a, near in enumerate(nearest) for b, score in near.items()}
-    clusters.merge(_substantial(scores, vectors, SURE), SURE)
+    clusters.merge(_substantial(scores, vectors, summaries, SURE), SURE)
     discounts = [_discount(node, near, clusters) for node, near in enumerate(nearest)]
     clusters.set_discounts(discounts)
     scores = {(a, b): score - (discounts[a] + discounts[b]) / 2 for (a, b), score in scores.items()}
-    clusters.merge(_substantial(scores, vectors, LIKELY), LIKELY)
+    clusters.merge(_substantial(scores, vectors, summaries, LIKELY), LIKELY)
 
     telling = (
         (node_of[entry], text) for entry, text in signatures.items() if text.count(" ") >= TELLING_ERROR_WORDS - 1
     )
     same_error = list(_sharing(telling))
     for a, b in same_error:
-        if clusters.similarity(a, b) >= POSSIBLE:
+        if clusters.similarity(a, b) >= POSSIBLE and not differ_in_name(summaries[a], summaries[b]):
             clusters.join(a, b)
     for a, b in {(min(pair), max(pair)) for pair in [*linked("see_also"), *same_error] if pair[0] != pair[1]}:
         scores[a, b] = scores.get((a, b), 0.0) + HINT
@@ -87,7 +90,17 @@ def _near_copies(entries: Sequence[Entry], signatures: dict[Entry, str], resolve
             nodes[" ".join(dict.fromkeys(words)), signatures[entry]].append(entry)
         else:  # a bare title such as "Daily review" says too little
             nodes[entry.wording].append(entry)
-    return list(nodes.values())
+    return [part for node in nodes.values() for part in _by_number(node)]
+
+
+def _by_number(copies: list[Entry]) -> list[list[Entry]]:
+    """Port 5432 is not port 6379."""
+    parts: dict[frozenset[str], list[Entry]] = defaultdict(list)
+    for entry in copies if len(copies) > 1 else ():
+        parts[frozenset(term for term in naming_gist(entry.summary or "") if not term.isalpha())].append(entry)
+        if len(parts) > MOST_NUMBERED:
+            return [copies]
+    return list(parts.values()) or [copies]
 
 
 def _is_code(term: str) -> bool:
@@ -102,12 +115,17 @@ def _sharing(values: Iterator[tuple[int, str]]) -> Iterator[Pair]:
             yield first[value], node
 
 
-def _substantial(scores: dict[Pair, float], vectors: list[Vector], threshold: float) -> dict[Pair, float]:
-    """Leave out one-line entries that share a turn of phrase and nothing else."""
+def _substantial(
+    scores: dict[Pair, float], vectors: list[Vector], summaries: list[str], threshold: float
+) -> dict[Pair, float]:
+    """Leave out one-line entries that share a turn of phrase and nothing else, and one sentence about two things."""
 
     def enough(a: int, b: int) -> bool:
         shared = vectors[a].keys() & vectors[b].keys()
-        return len(shared) > 3 * LEAST_SHARED_TERMS or sum(" " not in term for term in shared) >= LEAST_SHARED_TERMS
+        is_much = len(shared) > 3 * LEAST_SHARED_TERMS
+        if not is_much and sum(" " not in term for term in shared) < LEAST_SHARED_TERMS:
+            return False
+        return not differ_in_name(summaries[a], summaries[b], is_all_they_share=not is_much)
 
     return {pair: score for pair, score in scores.items() if score >= threshold and enough(*pair)}
 

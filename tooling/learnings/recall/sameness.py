@@ -1,11 +1,11 @@
 """Is a new summary surely about the problem of an old entry? A wrong merge is worse than a duplicate."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from learnings.logs.entry import Entry
 from learnings.recall.profile import summary_key
-from learnings.recall.tokens import stop_terms, terms
+from learnings.recall.tokens import is_cjk, stop_terms, terms
 
 # What changes from one occurrence to the next. Other numbers may name the thing: a port, a host, a version.
 _INCIDENTAL = (
@@ -14,6 +14,14 @@ _INCIDENTAL = (
     r"|\bafter \d+ ?(?:sec|second|min|minute|hour)\b"
     r"|\d+(?:\.\d+)? ?(?:%|秒|分钟|小时|次)|再次|再度|仍然|依然|还是|今天|昨天|又|了"
 )
+# A count or a serial number names no thing either, though `log` stays on the safe side of those.
+_COUNTS = (
+    r"(?i)\b(?:run|attempt|try|retry|pid|line|request|id)[ :=#]+\d+|\b\d\d?:\d\d\b|\b\d+(?:\.\d+)? ?[kmg]b\b"
+    r"|(?<![\w.])\d+(?= (?:[a-z]+ )?[a-z]{3,}s\b)|\d+ ?(?=[个条篇封张])"
+)
+_QUOTED = r"(?<!\w)['\"`“]([^\s'\"`”]+)['\"`”]"
+_FAILING = "failed failure error crashed timed timeout expired down missing found refused denied 失败 超时 报错 过期"
+_SHORT_REPORT = 6  # words
 _FILLERS = "again still today yesterday tonight yet another once more always keep keeps kept"
 _TURNING = "no not never without cannot t before after up down over under on off"  # small words that reverse a meaning
 _NEGATIONS = ("no", "not", "never", "without", "cannot", "t")
@@ -67,6 +75,24 @@ def _contradicts(new: str, old: str) -> bool:
 
     a, b = (set(re.findall("[a-z]+", text.lower())) for text in (new, old))
     return marks(new) != marks(old) or any(pair & (a - b) and pair & (b - a) for pair in _OPPOSITES)
+
+
+@lru_cache(maxsize=20_000)
+def naming_gist(summary: str) -> list[str]:
+    return gist(re.sub(_COUNTS, " ", summary))
+
+
+def differ_in_name(first: str, second: str, is_all_they_share: bool = False) -> bool:
+    """One sentence about two things: another number or quoted name, or any other word in a bare "X failed"."""
+    a, b = naming_gist(first), naming_gist(second)
+    if not (set(a) - set(b) and set(b) - set(a) and replaces_a_thing(a, b)):
+        return False
+    quoted = terms(" ".join(re.findall(_QUOTED, f"{first} {second}")))
+    if all(term in quoted or re.search(r"\d", term) for term in set(a) ^ set(b)):
+        return True
+    shared = set(a) & set(b)
+    words = sum(0.5 if is_cjk(term[0]) else 1 for term in shared)  # Chinese pairs overlap
+    return is_all_they_share and words < _SHORT_REPORT and not shared.isdisjoint(terms(_FAILING))
 
 
 def replaces_a_thing(new: list[str], old: list[str]) -> bool:
