@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from learnings.base.errors import LearningsError
+from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import shown_path
 from learnings.cli.output import warn
 from learnings.logs.entry import Entry
@@ -26,12 +26,25 @@ def subcommand(name: str, writes: bool = False, **settings: Any) -> Callable[[Fu
         if writes:
             command.params.append(click.Option(["--dry-run"], is_flag=True, help="Show the result; write nothing."))
         command.params += [
-            click.Option(["-w", "--workspace", "folder"], type=PATH, help="A workspace, or a folder of logs."),
+            click.Option(
+                ["-w", "--workspace", "folder"],
+                type=PATH,
+                multiple=True,
+                callback=_one_folder,
+                help="A workspace, or a folder of logs.",
+            ),
             click.Option(["--json", "as_json"], is_flag=True, help="Answer in JSON."),
         ]
         return command
 
     return decorate
+
+
+def _one_folder(_context: click.Context, _option: click.Parameter, folders: tuple[Path, ...]) -> Path | None:
+    """click would keep the last -w, and drop the others without a word."""
+    if len(set(folders)) > 1:
+        raise BadInput("usage", "-w takes one workspace; for several, use `learnings review A B` or `lint A B`")
+    return folders[0] if folders else None
 
 
 def filter_options(function: Function) -> Function:

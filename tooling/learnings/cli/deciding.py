@@ -7,9 +7,11 @@ from learnings.base.screen import columns
 from learnings.cli.asking import confirm
 from learnings.cli.common import read_book
 from learnings.cli.output import emit, say, say_all
+from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import find_workspace
 from learnings.parts import installers
 from learnings.promote.decide import carry_out, preview
+from learnings.promote.proposal import find_proposal
 from learnings.review.preview import preview_lines
 
 
@@ -34,7 +36,8 @@ def decide(
         confirm(f"{verb.title()} it?", yes, as_json)
         note = carry_out(shown, installers(book), reason)
     if as_json:
-        emit(shown.as_json() | {"dry_run": dry_run, "note": note or None} | ({} if dry_run else {"status": status}))
+        decided = {} if dry_run else find_proposal(Logbook.read(book.workspace), shown.proposal.id).as_json()
+        emit(shown.as_json() | decided | {"dry_run": dry_run, "note": note or None})
     elif dry_run:
         say("Dry run: nothing was written.")
     else:

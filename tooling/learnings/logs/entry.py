@@ -124,6 +124,7 @@ class Entry:
         if self.kind != "proposal":
             return []
         cited = self.part("evidence") or self.value("evidence") or ""
+        cited = re.sub(r"\b(?:lrn|err|feat)-\d[a-z0-9-]*", lambda lower: lower[0].upper(), cited)
         return list(dict.fromkeys(re.findall(rf"(?<![\w-])(?:{vocabulary.ID}|[0-9a-f]{{8}}(?![\w-]))", cited)))
 
     def line_of(self, field: Field) -> int:

@@ -92,7 +92,11 @@ _STATUSES = _meanings(
     active="active, 生效中",
 )
 _PROPOSAL_STATUSES = _meanings(
-    pending="pending, open, 待处理", applied="applied", rejected="rejected", reverted="reverted"
+    pending="pending, open, new, proposed, draft, awaiting, waiting, submitted, needs approval, needs review, "
+    "in review, under review, 待处理, 待审, 待批, 待确认",
+    applied="applied",
+    rejected="rejected, declined, denied, 已拒绝, 已驳回",
+    reverted="reverted",
 )
 _PRIORITIES = _meanings(
     low="low, minor, p3, p4, 低",

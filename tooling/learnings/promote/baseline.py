@@ -38,6 +38,8 @@ def _texts(book: Logbook) -> dict[str, str]:
 
 def boot_changes(book: Logbook) -> dict[str, str]:
     """The diff of each file that changed in more than its rules. A file seen for the first time is only noted."""
+    if book.workspace.is_bare:  # such as a lone file in a workspace's root, which shares that workspace's history
+        return {}
     texts, known = _texts(book), {}
     with open_history(book) as history, forgiving(book):
         known = dict(history.db.execute("SELECT file, text FROM baselines"))

@@ -66,11 +66,14 @@ def preview(
 
 
 def _require_status(proposal: Proposal, status: str) -> None:
+    if not proposal.status:
+        remedy = f"to decide it, write `**Status**: pending` at {proposal.entry.file}:{proposal.entry.line}"
+        raise LearningsError("wrong-status", f"{proposal.id} is of unknown status; {remedy}")
     if proposal.status != status:
         remedy = (
             f"`learnings revert {proposal.id}` undoes it" if proposal.status == "applied" else "nothing was changed"
         )
-        raise LearningsError("wrong-status", f"{proposal.id} is {proposal.status or 'of unknown status'}; {remedy}")
+        raise LearningsError("wrong-status", f"{proposal.id} is {proposal.status}; {remedy}")
 
 
 def _planned(book: Logbook, proposal: Proposal, installers: Installers, reverts: bool, elsewhere: str) -> Plan:

@@ -48,7 +48,8 @@ class Proposal:
 
     @property
     def target(self) -> str:
-        return self.head("target") or DEFAULT_TARGET
+        """The file alone: by hand, a remark may follow it, as in "AGENTS.md (Tools section)"."""
+        return re.sub(r"(?i)(?<=\.md)`?(?: *[(（]| +[—–-] ).*", "", self.head("target")) or DEFAULT_TARGET
 
     @property
     def section(self) -> str:

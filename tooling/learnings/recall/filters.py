@@ -57,7 +57,7 @@ def make_filters(**written: str | None) -> list[Filter]:
         if value is not None:
             if not (found := read_filter(field, value)):
                 raise BadInput(
-                    "bad-filter", f"{value!r} is no {field} to look for; use {_EXPECTED.get(field, 'a word')}"
+                    "bad-filter", f"--{field} cannot be {value!r}; use {_EXPECTED.get(field, 'a word')}"
                 )
             filters.append(found)
     return filters

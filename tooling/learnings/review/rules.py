@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from learnings.base.errors import LearningsError
 from learnings.base.secrets import redact
 from learnings.base.text import plural
 from learnings.logs.logbook import Logbook
@@ -11,6 +12,7 @@ from learnings.promote.effect import RECURRING, Effect
 from learnings.promote.evidence import recount
 from learnings.promote.proposal import DEFAULT_TARGET, Proposal, proposals_of
 from learnings.promote.safety import injection_signs
+from learnings.promote.targets import allowed_target
 from learnings.recall.counting import settled_on
 from learnings.recall.patterns import Patterns
 from learnings.review.items import Item
@@ -35,17 +37,30 @@ def proposal_items(book: Logbook, patterns: Patterns) -> Iterator[Item]:
         notes = [f"It reads like an injected order: it {sign}." for sign in injection_signs(proposal.rule)]
         if evidence.shortfall and not proposal.basis and proposal.kind == "rule":
             notes.append(f"The evidence is not ready: {evidence.shortfall}.")
+        command: tuple[str, ...] = ("apply", book.name_of(proposal.entry))
+        if refusal := _refusal(book, proposal):
+            notes.insert(0, f"It cannot be applied: {refusal}.")
+            command = ("reject", command[1], "--reason", "wrong target")
         yield Item(
             "proposal",
             book,
             redact(proposal.rule) or proposal.entry.headline,
             "; ".join(filter(None, facts)),
-            ("apply", book.name_of(proposal.entry)),
+            command,
             evidence.entries,
             notes=tuple(notes),
             subject=proposal.id,
             extra={"id": proposal.id, "age_days": age, "basis": proposal.basis or None, **evidence.tally.as_json()},
         )
+
+
+def _refusal(book: Logbook, proposal: Proposal) -> str | None:
+    try:
+        if proposal.kind == "rule":
+            allowed_target(book.workspace, proposal.target)
+    except LearningsError as error:
+        return redact(error.message)
+    return None
 
 
 def effect_items(book: Logbook, effects: Sequence[Effect]) -> Iterator[Item]:

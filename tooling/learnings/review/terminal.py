@@ -33,12 +33,22 @@ def review_lines(review: Review, show_all: bool, columns: int, locate: Locator) 
     if not shown:
         yield ["Nothing needs a decision."]
     else:
-        yield from _plain(wrap("Decide with one key each: learnings review -i", columns))
+        yield from _walk_hint(review, columns, locate)
     hidden = Counter(item.section for item in review.items if item not in shown) if not show_all else Counter()
     if hidden:
         more = ", ".join(f"{count:,} {SECTIONS[section][1]}" for section, count in hidden.items())
         yield from _plain(wrap(f"More with --all: {more}.", columns))
     yield from _lint_summary(review, columns, locate)
+
+
+def _walk_hint(review: Review, columns: int, locate: Locator) -> Iterator[Line]:
+    if len(review.workspaces) > 1:
+        yield from _plain(wrap("Decide with one key each: add -i to this command", columns))
+    elif place := locate(review.workspaces[0].book):
+        yield ["Decide with one key each:"]
+        yield from _command(["review", "-i"], place, columns)
+    else:
+        yield from _plain(wrap("Decide with one key each: learnings review -i", columns))
 
 
 def _plain(lines: list[str]) -> Iterator[Line]:

@@ -38,14 +38,17 @@ def pointer_proposals(book: Logbook) -> list[Proposal]:
     return [each for each in proposals_of(book) if f"`{SKILL_NAME}` skill" in each.rule and not each.entry.evidence]
 
 
+def asked_before(book: Logbook) -> list[Proposal]:
+    return [each for each in pointer_proposals(book) if each.head("reason") != UNINSTALLED]
+
+
 def propose_pointer(draft: Draft) -> Proposal | None:
     """The waiting proposal, if the pointer is missing and was never turned down."""
     workspace = draft.book.workspace
     target = boot_file(workspace)
     if not target or has_pointer(workspace):
         return None
-    earlier = [each for each in pointer_proposals(draft.book) if each.head("reason") != UNINSTALLED]
-    if earlier:
+    if earlier := asked_before(draft.book):
         return next((each for each in earlier if each.status == "pending"), None)
     stock = stock_line(workspace)
     return propose(

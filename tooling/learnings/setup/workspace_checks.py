@@ -14,7 +14,7 @@ from learnings.promote.targets import boot_file, boot_lengths, boot_limits
 from learnings.recall.counting import newest_sighting
 from learnings.review.rules import age_in_days
 from learnings.setup.checks import Check, Setup
-from learnings.setup.pointer import has_pointer, pointer_proposals, stock_line
+from learnings.setup.pointer import POINTER, asked_before, has_pointer, pointer_proposals, stock_line
 
 QUIET_DAYS = 14
 READ_BYTES, READ_LINES = 50_000, 2_000  # what the agent's `read` returns
@@ -27,6 +27,8 @@ def pointer(setup: Setup) -> Iterator[Check]:
     if not has_pointer(workspace):
         also = f", and line {stock.line} tells it to write lessons there itself" if stock else ""
         fix = f"learnings apply {waiting[0]}" if waiting else "learnings init"
+        if not waiting and asked_before(setup.book):  # `init` does not ask twice
+            fix = f"`init` offers it only once; add this line to {name}: {POINTER}"
         yield Check("pointer", "problem", f"{name} does not point the agent to the skill{also}", fix)
     elif stock:
         message = f"{name}:{stock.line} still tells the agent to write lessons there itself"
