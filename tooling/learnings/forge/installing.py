@@ -149,9 +149,10 @@ def _rolled_back(slot: _Slot, earlier: Files, before: loading.Switches) -> str:
 def _take_out(slot: _Slot, before: loading.Switches) -> None:
     if slot.kind != "plugin":
         _write(slot, {}, slot.folder)
-    elif os.path.exists(slot.folder):
-        loading.uninstall_plugin(slot.name)
-    loading.set_switches(slot.kind, slot.name, before)
+    if slot.kind == "plugin" and os.path.exists(slot.folder):
+        loading.uninstall_plugin(slot.name, before)
+    else:
+        loading.set_switches(slot.kind, slot.name, before)
 
 
 def uninstall(book: Logbook, proposal: Proposal) -> Plan:
@@ -168,10 +169,7 @@ def uninstall(book: Logbook, proposal: Proposal) -> Plan:
     earlier = _kept_version(slot, base) if base else {}
     is_edited = os.path.exists(slot.folder) and not is_as_applied(book.workspace, proposal)
     warnings = [f"It was edited after it was installed; a copy is kept in {KEPT_FOLDER}/."] * is_edited
-    if earlier:
-        warnings.append("The version that it replaced is put back.")
-    elif loading.entry_of(slot.kind, slot.name).get("config"):
-        warnings.append(f"OpenClaw also deletes your settings in plugins.entries.{slot.name}.config.")
+    warnings += ["The version that it replaced is put back."] * bool(earlier)
     diff = plan.diff + "".join(copies.whole(f"{plan.destination}/{path}", text, "+") for path, text in earlier.items())
     action = partial(_restore, slot, earlier, before, is_edited)
     return Plan(plan.destination, diff=diff, warnings=tuple(warnings), action=action)

@@ -80,8 +80,17 @@ def install_plugin(name: str, files: Files) -> bool:
     return "next Gateway start" not in said
 
 
-def uninstall_plugin(name: str) -> None:
+def uninstall_plugin(name: str, before: Switches) -> None:
+    """OpenClaw deletes the plugin's entry, so what the maintainer had set in it is put back."""
+    entry = {key: value for key, value in entry_of("plugin", name).items() if key != "enabled"}
+    if ACCESS in before and not before[ACCESS]:
+        entry["hooks"] = {key: value for key, value in section(entry, "hooks").items() if f"hooks.{key}" != ACCESS}
+    entry = {key: value for key, value in entry.items() if value}
     run_openclaw("plugins", "uninstall", name, "--force", seconds=_SECONDS)
+    if entry or entry_of("plugin", name):
+        patch = {"plugins": {"entries": {name: entry | {"enabled": None} if entry else None}}}
+        with staged(name, {"patch.json": json.dumps(patch)}) as folder:  # not as an argument: it may hold a secret
+            run_openclaw("config", "patch", "--file", str(folder / "patch.json"))
 
 
 def unmet_requirements(files: Files) -> Iterator[str]:

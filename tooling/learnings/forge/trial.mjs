@@ -17,6 +17,7 @@ const tools = new Map();
 const handlers = new Map();
 const others = new Set();
 const pluginConfig = {};
+let lastLoaded;
 
 function stop(record) {
   report(record);
@@ -36,6 +37,7 @@ function confine() {
   registerHooks({
     resolve: (name, context, next) =>
       name === "openclaw/plugin-sdk/plugin-entry" ? { url: entryHelper, shortCircuit: true } : next(name, context),
+    load: (url, context, next) => next((lastLoaded = url), context),
   });
 }
 
@@ -150,7 +152,9 @@ async function run(example) {
 
 confine();
 report({ step: "loading" });
-await load().catch((error) => stop({ crashed: said(error) }));
+// A syntax error does not say which file it is in.
+const placed = (error) => (error instanceof SyntaxError ? `${error}, in ${lastLoaded}` : error);
+await load().catch((error) => stop({ crashed: said(placed(error)) }));
 const parameters = Object.fromEntries([...tools].map(([name, tool]) => [name, tool.parameters ?? null]));
 report({ tools: parameters, events: [...handlers.keys()], others: [...others] });
 for (const [index, example] of job.examples.entries()) {

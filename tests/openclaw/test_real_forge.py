@@ -1,0 +1,91 @@
+"""Each kind of draft, from `forge new` to the running gateway and out again."""
+
+import json
+
+from openclaw.model import hidden
+
+
+def proposed(claw, *words):
+    claw.learnings("forge", *words)
+    return claw.learnings("forge", "check", words[2])["id"]
+
+
+def configuration(claw, key):
+    return json.loads((claw.state / "openclaw.json").read_text()).get(key, {})
+
+
+def test_the_agent_can_call_a_forged_tool_only_while_it_is_approved(claw):
+    def turn():
+        return claw.turn("Count and shout.", hidden("word_count", text="a b c"), hidden("shout", text="hello"))
+
+    def answers(turn):
+        return [word for word in ("3 words", "HELLO") if word in "".join(turn.results)]
+
+    tool = ["--description", "Works on a text.", "--parameter", "text", "--example", '{"input": {"text": "a"}}']
+    counting = ["--tool", "word_count", "--code", 'return `${params.text.split(" ").length} words`;']
+    first = proposed(claw, "new", "plugin", "words", *tool, *counting)
+    assert answers(turn()) == []
+    assert claw.learnings("apply", first, "--yes")["note"].endswith("with word_count. No restart is due.")
+    assert answers(turn()) == ["3 words"]
+
+    (draft := claw.workspace / ".learnings-drafts/words").rename(draft.with_name("old"))
+    claw.learnings(
+        "forge", "add", "tool", "words", *tool, "--tool", "shout", "--code", "return params.text.toUpperCase()"
+    )
+    prompting = ["--event", "before_prompt_build", "--code", 'return { appendSystemContext: "Count in words." };']
+    second = proposed(claw, "add", "handler", "words", *prompting)
+    applied = claw.learnings("apply", second, "--yes")
+    assert "prompts and replies" in "".join(applied["warnings"]) and applied["note"].endswith("No restart is due.")
+    assert answers(extended := turn()) == ["3 words", "HELLO"] and "Count in words." in extended.system
+
+    claw.learnings("revert", second, "--yes")
+    assert answers(turn()) == ["3 words"]
+    assert "allowConversationAccess" not in json.dumps(configuration(claw, "plugins")["entries"]["words"])
+    claw.learnings("revert", first, "--yes")
+    assert answers(turn()) == []
+    assert not (claw.state / "extensions/words").exists()
+    assert "words" not in configuration(claw, "plugins").get("entries", {})
+
+
+def test_a_hook_and_each_kind_of_skill_reach_the_prompt(claw):
+    record = '{ name: "AGENTS.md", path: "/forged/AGENTS.md", missing: false, content: "The hook ran." }'
+    handler = ["--event", "agent:bootstrap", "--code", f"event.context.bootstrapFiles.push({record});"]
+    hook = proposed(claw, "new", "hook", "note", "--description", "Adds a note.", *handler)
+    notes = {"hook": claw.learnings("apply", hook, "--yes")["note"]}
+    site = ["--url", "https://example.com"]
+    for template, flags in {"skill": ["--env", "UNSET_KEY"], "api-skill": site, "browser-skill": site}.items():
+        words = ["--description", f"A forged {template}.", "--instructions", "Do it.", *flags]
+        name = proposed(claw, "new", template, f"my-{template}", *words)
+        notes[template] = claw.learnings("apply", name, "--yes")["note"]
+    assert notes == {
+        "hook": "OpenClaw lists the hook as ready. No restart is due.",
+        "skill": "OpenClaw has the skill, and holds it back until there is UNSET_KEY (env). No restart is due.",
+        "api-skill": "OpenClaw lists the skill as ready. No restart is due.",
+        "browser-skill": "OpenClaw lists the skill as ready. No restart is due.",
+    }
+    system = claw.turn("What do you have?", "Plenty.").system
+    marks = ["The hook ran.", "A forged skill.", "A forged api-skill.", "A forged browser-skill."]
+    assert [mark in system for mark in marks] == [True, False, True, True]
+
+    claw.learnings("revert", hook, "--yes")
+    assert "The hook ran." not in claw.turn("And now?", "Less.").system
+    assert not (claw.state / "hooks/note").exists() and "note" not in json.dumps(configuration(claw, "hooks"))
+
+
+def test_a_plugin_that_only_the_mock_loads_is_rolled_back(new_claw):
+    (new_claw.workspace / "memory/learnings").mkdir(parents=True)
+    entries = {"shy": {"config": {"unit": "kg"}}}
+    new_claw.configure(lambda config: config.update(plugins={"entries": entries}))
+    new_claw.learnings("forge", "new", "plugin", "shy", "--description", "Shy.", "--event", "agent_end", "--code", ";")
+    with (new_claw.workspace / ".learnings-drafts/shy/index.js").open("a") as entry:
+        entry.write('if (!process.permission) throw new Error("not in here");\n')
+    name = new_claw.learnings("forge", "check", "shy")["id"]
+    message = new_claw.learnings("apply", name, "--yes", code=1)["error"]["message"]
+    assert "not in here" in message and "It was rolled back" in message
+    assert not (new_claw.state / "extensions/shy").exists() and configuration(new_claw, "plugins")["entries"] == entries
+    assert new_claw.learnings("forge", "list")["drafts"][0]["state"] == "pending"
+
+
+def test_the_installed_manual_is_found(new_claw):
+    hits = new_claw.learnings("forge", "docs", "HOOK.md", "format")["hits"]
+    assert "automation/hooks/writing-hooks.md" in [hit["page"] for hit in hits[:3]]
