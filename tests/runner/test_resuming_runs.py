@@ -57,6 +57,31 @@ def test_an_edit_to_a_declared_file_since_the_kill_is_kept(stage):
     assert stage.get("b.md") == "mine" and not (stage.root / "out/half.md").exists()
 
 
+def test_after_a_power_cut_nothing_is_taken_for_the_tasks(stage):
+    kill(stage, *stage.hanging(THREE, b=[HALFWAY, "write('out/b.md')"]))
+    Path(stage.space.json("prd", "status")["folder"], "before/ended").unlink()
+    stage.put("b.md", "mine")
+    assert "either it or you changed b.md" in stage.resume(code=3)["reason"]
+    assert stage.resume("--force")["status"] == "completed" and stage.get("b.md") == "mine"
+
+
+def test_what_was_committed_or_moved_in_since_the_kill_is_kept(stage):
+    stage.put("../photos/one.md", "mine")
+    stage.git_init()
+    kill(stage, *stage.hanging(THREE, b=[HALFWAY, "write('out/b.md')"]))
+    stage.space.git("add", "b.md")
+    stage.space.git("commit", "-m", "Keep it")
+    (stage.root.parent / "photos").rename(stage.root / "out/photos")
+    stage.resume()
+    assert stage.get("b.md") == "half" and stage.space.git("status", "--short") == "?? out/photos/\n"
+
+
+def test_what_a_killed_task_staged_is_not_taken_for_the_users(stage):
+    stage.git_init()
+    kill(stage, *stage.hanging(THREE, b=["write('b.md'); os.system('git add b.md'); hang()", "write('b.md', 'new')"]))
+    assert stage.resume()["notes"] == [] and stage.space.git("status", "--short") == ""
+
+
 def test_a_kill_does_not_hide_an_escape(stage):
     kill(stage, *stage.hanging(THREE, b=["write('SOUL.md'); hang()", "write('b.md')"]))
     assert "SOUL.md (created)" in stage.resume(code=6)["reason"] and stage.calls() == ["a", "b"]

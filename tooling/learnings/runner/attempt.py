@@ -1,16 +1,18 @@
 """One attempt at a task: dispatch, judge, check, and then commit or roll back."""
 
+import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from learnings.base.progress import progress
 from learnings.base.text import printable, shorten
 from learnings.runner import recovery
 from learnings.runner.checks import run_check
-from learnings.runner.committing import commit, head
+from learnings.runner.committing import branch, commit, head, restage
 from learnings.runner.dispatch import Reply, dispatch, require_no_secret
 from learnings.runner.job import Failure, Job
-from learnings.runner.paths import covers, is_secret_file
+from learnings.runner.paths import covers, is_secret_file, leads_to
 from learnings.runner.plan import Check, Task
 from learnings.runner.recovery import Before
 from learnings.runner.results import clear_result, judge
@@ -30,6 +32,21 @@ def attempt(job: Job, task: Task, executor: Executor, prompt: str, checks: Check
     record.attempts.append(Attempt(executor.agent, executor.tier))
     record.state = "running"
     save(job.run)
+    with _end_noted(job, task):
+        return _carried_out(job, task, executor, prompt, before) or _checked(job, task, before, checks)
+
+
+@contextmanager
+def _end_noted(job: Job, task: Task) -> Iterator[None]:
+    """However an attempt is left unfinished, `resume` must know that later changes are the user's."""
+    try:
+        yield
+    finally:
+        if job.run.tasks[task.id].state in ("running", "checking"):
+            job.orphan_note.touch()
+
+
+def _carried_out(job: Job, task: Task, executor: Executor, prompt: str, before: Before) -> Failure | None:
     try:
         reply = _dispatched(job, task, executor, prompt)
     except KeyboardInterrupt:
@@ -38,22 +55,25 @@ def attempt(job: Job, task: Task, executor: Executor, prompt: str, checks: Check
             return _failed(job, task, before, changes, found)
         _failed(job, task, before, changes, INTERRUPTED)
         raise
+    job.orphan_note.touch()
     changes = changes_of(job, task, before.files)
     failure = violation(job, task, before.files, changes) or _moved_head(job, before)
     if not failure and reply.error:
         failure = Failure("timeout" if reply.timed_out else "executor", reply.error)
     if failure := failure or judge(job, task, changes, reply.text):
         return _failed(job, task, before, changes, failure)
-    record.state = "checking"  # from here on, `resume` keeps the work and only checks it
+    _restage(job, before)
+    job.run.tasks[task.id].state = "checking"  # from here on, `resume` keeps the work and only checks it
     save(job.run)
-    return _checked(job, task, before, checks)
+    return None
 
 
 def finish_interrupted(job: Job, task: Task, checks: Checks, is_forced: bool) -> Failure | None:
     before = recovery.recall(job, task, is_forced)
-    if job.run.tasks[task.id].state == "checking":
-        return _checked(job, task, before, checks)
-    return _failed(job, task, before, changes_of(job, task, before.files), INTERRUPTED)
+    with _end_noted(job, task):
+        if job.run.tasks[task.id].state == "checking":
+            return _checked(job, task, before, checks)
+        return _failed(job, task, before, changes_of(job, task, before.files), INTERRUPTED)
 
 
 def _dispatched(job: Job, task: Task, executor: Executor, prompt: str) -> Reply:
@@ -74,29 +94,34 @@ def _dispatched(job: Job, task: Task, executor: Executor, prompt: str) -> Reply:
 
 
 def _moved_head(job: Job, before: Before) -> Failure | None:
+    if branch(job.root) != before.branch:
+        back = before.branch or before.head[:12]
+        return Failure("scope", "it changed git's branch" + f"; `git checkout {back}` goes back" * bool(back))
     if head(job.root) == before.head:
         return None
-    return Failure("scope", f"it moved git's HEAD from {before.head[:12] or 'no commit'}; see `git reflog`")
+    remedy = f"`git reset {before.head[:12]}` takes that back and keeps the files" if before.head else "see `git log`"
+    return Failure("scope", f"it moved git's HEAD; unless that was you, {remedy}")
+
+
+def _restage(job: Job, before: Before) -> None:
+    if not _moved_head(job, before):
+        restage(job.root, before.staged)
 
 
 def _checked(job: Job, task: Task, before: Before, checks: Checks) -> Failure | None:
     clear_result(job, task)
     folder = job.run.attempt_folder(task.id)
-    try:
-        outcomes = (run_check(job, *each, folder / f"check-{number}.log") for number, each in enumerate(checks, 1))
-        failure = next(filter(None, outcomes), None)
-        # The maintainer approved these commands, so what they leave elsewhere is nobody's fault.
-        changes = [
-            change
-            for change in changes_of(job, task, before.files)
-            if matters(job, task, change.name) or any(claim.startswith(f"{change.name}/") for claim in task.claims)
-        ]
-        if failure := violation(job, task, before.files, changes) or failure:
-            return _failed(job, task, before, changes, failure)
-        _passed(job, task, before, changes)
-    finally:
-        if job.run.tasks[task.id].state == "checking":
-            job.orphan_note.touch()
+    outcomes = (run_check(job, *each, folder / f"check-{number}.log") for number, each in enumerate(checks, 1))
+    failure = next(filter(None, outcomes), None)
+    # The maintainer approved these commands, so what they leave elsewhere is nobody's fault.
+    changes = [
+        change
+        for change in changes_of(job, task, before.files)
+        if matters(job, task, change.name) or leads_to(task.claims, change.name)
+    ]
+    if failure := violation(job, task, before.files, changes) or failure:
+        return _failed(job, task, before, changes, failure)
+    _passed(job, task, before, changes)
     return None
 
 
@@ -104,11 +129,11 @@ def _passed(job: Job, task: Task, before: Before, changes: Sequence[Change]) -> 
     record, folder = job.run.tasks[task.id], job.run.attempt_folder(task.id)
     keep_diff(folder, before.files, changes)
     names = {each.name for each in changes if covers(task.claims, each.name) and not each.is_folder}
-    for name in sorted(names & before.dirty):
-        kept = ""
-        if name in before.files.copies:
+    for name in sorted(names.intersection(before.files.copies)):
+        if name in before.dirty or name not in before.staged:  # git cannot give it back
             keep_copy(folder / "yours", name, before.files.copies[name])
-            kept = f"; your version is in {folder / 'yours'}"
+    for name in sorted(names & before.dirty):
+        kept = f"; your version is in {folder / 'yours'}" * os.path.exists(folder / "yours" / name)
         job.note(f"{name} is not committed, since it had uncommitted edits of yours{kept}")
     subject = shorten(f"{record.phase}: {record.summary or task.text}", 72)
     own = (name for name in names - before.dirty if not is_secret_file(name))
@@ -120,7 +145,10 @@ def _passed(job: Job, task: Task, before: Before, changes: Sequence[Change]) -> 
 
 def _failed(job: Job, task: Task, before: Before, changes: Sequence[Change], failure: Failure) -> Failure:
     record = job.run.tasks[task.id]
+    if (moved := _moved_head(job, before)) and moved != failure:
+        job.note(f"in task {task.id}, {moved.detail}")
     left = undo(job, task, before.files, changes, job.run.attempt_folder(task.id))
+    _restage(job, before)
     clear_result(job, task)
     record.attempts[-1].outcome, record.attempts[-1].detail = failure.kind, failure.headline
     record.state, record.summary, record.files, record.decisions, record.unresolved = "queued", "", [], [], []

@@ -2,28 +2,70 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from learnings.base.errors import LearningsError
-from learnings.base.git import git
+from learnings.base.git import git, git_folder
 from learnings.base.text import shorten
 
 # Hooks would be shell commands that the plan does not show.
 _GIT = ("git", "--literal-pathspecs", "--no-optional-locks", "-c", f"core.hooksPath={os.devnull}")
 _NAMELESS = ("-c", "user.name=learnings", "-c", "user.email=learnings@localhost")
 _PATHS_FOLLOW = ("--pathspec-from-file=-", "--pathspec-file-nul")
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
 
 
 def head(root: Path) -> str:
     return (git(root, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
 
 
+def branch(root: Path) -> str:
+    return (git(root, "symbolic-ref", "--quiet", "--short", "HEAD") or "").strip()
+
+
+def require_settled(root: Path) -> None:
+    """A task's files would become part of the user's half-made commit."""
+    folder = git_folder(root)
+    for marker, action in _UNDER_WAY.items():
+        if folder and os.path.exists(folder / marker):
+            message = f"a git {action} is under way in {root}; finish or abort it first, as `git status` describes"
+            raise LearningsError("git-busy", message)
+
+
+def _prefix(root: Path) -> str | None:
+    """The root's path in its repository, if it has one."""
+    if git(root, "rev-parse", "--is-inside-work-tree") != "true\n":
+        return None
+    return _git(root, "rev-parse", "--show-prefix").rstrip("\n")
+
+
+def staged(root: Path) -> dict[str, str]:
+    """The index's row for each file under the root. The user may be at work in the rest of the repository."""
+    if (prefix := _prefix(root)) is None:
+        return {}
+    listing = _git(root, "ls-files", "--stage", "-z", "--full-name")
+    return {row.partition("\t")[2].removeprefix(prefix): row for row in listing.split("\0") if row}
+
+
+def restage(root: Path, wanted: Mapping[str, str]) -> None:
+    """Undoes an agent's `git add` or `git reset`, and changes no file."""
+    now = staged(root)
+    rows = ["0" + now[name][now[name].index(" ") :] for name in now.keys() - wanted.keys()]  # mode 0 removes
+    if rows := rows + [row for name, row in wanted.items() if now.get(name) != row]:
+        _git(root, "update-index", "-z", "--index-info", paths=[*rows, ""])
+
+
 def uncommitted(root: Path) -> list[str]:
     """Changed, staged and untracked files under the root, relative to it. Ignored ones are not among them."""
-    if git(root, "rev-parse", "--is-inside-work-tree") != "true\n":
+    if (prefix := _prefix(root)) is None:
         return []
-    prefix = _git(root, "rev-parse", "--show-prefix").rstrip("\n")
     listing = _git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
     return [row[3:].removeprefix(prefix) for row in listing.split("\0") if row]
 

@@ -13,11 +13,12 @@ from learnings.base.screen import Styled
 from learnings.logs.dates import now
 from learnings.logs.workspace import Workspace
 from learnings.runner import learning
+from learnings.runner.committing import require_settled
 from learnings.runner.dispatch import Unsafe
 from learnings.runner.job import Halt, Job, Maintainer, boot_files
 from learnings.runner.phases import finish_interrupted_task, run_phase
 from learnings.runner.plan import Plan
-from learnings.runner.readiness import executors_for, require_clean, require_folder
+from learnings.runner.readiness import executors_for, require_folder, require_ready
 from learnings.runner.store import Options, Run, TaskRecord, load, make_private, runs_folder, save
 
 NOBODY = Maintainer()
@@ -40,7 +41,7 @@ def run_plan(
     run = Run(os.urandom(6).hex(), plan.title, str(root), str(workspace.root), str(now()), options, *source)
     job = _job(run, plan, workspace, maintainer)
     with _alone_in(root):
-        require_clean(workspace, root, options, run.source)
+        require_ready(plan, workspace, root, options, run.source)
         make_private(run.folder)
         return _carry_out(job, is_forced=False)
 
@@ -59,6 +60,7 @@ def resume_plan(
         latest = load(run.id)  # another `resume` may have ended since `run` was read
         if latest.status == "completed":
             return latest
+        require_settled(Path(latest.cwd))
         latest.options, latest.source_digest = run.options, run.source_digest
         job = _job(latest, plan, workspace, maintainer)
         for record in latest.tasks.values():

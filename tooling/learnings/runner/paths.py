@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -47,6 +47,10 @@ def covers(claims: Iterable[str], name: str) -> bool:
     )
 
 
+def leads_to(paths: Iterable[str], folder: str) -> bool:
+    return any(path.startswith(f"{folder}/") for path in paths)
+
+
 def overlap(a: str, b: str) -> bool:
     return covers([a], b.rstrip("/")) or covers([b], a.rstrip("/"))
 
@@ -69,9 +73,17 @@ def real_name(root: Path, path: Path) -> str:
     return (real.relative_to(root) if real.is_relative_to(root) else real).as_posix()
 
 
-def scrubbed(text: str) -> str:
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:8]) + f" and {len(names) - 8:,} more" * (len(names) > 8)
+
+
+def credentials() -> dict[str, str]:
     """An executor inherits our environment, so it may repeat a credential of no known shape."""
-    for name, value in os.environ.items():
-        if len(value) >= 8 and re.search(r"(?i)(?:key|token|secret|password)$", name) and not os.path.isabs(value):
-            text = text.replace(value, REDACTED)
+    names = (name for name in os.environ if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD")))
+    return {name: value for name in names if len(value := os.environ[name]) >= 8 and not os.path.isabs(value)}
+
+
+def scrubbed(text: str) -> str:
+    for value in credentials().values():
+        text = text.replace(value, REDACTED)
     return redact(text)

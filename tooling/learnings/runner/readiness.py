@@ -7,9 +7,9 @@ from pathlib import Path
 from learnings.base.errors import LearningsError
 from learnings.base.settings import FILE_NAME
 from learnings.logs.workspace import Workspace
-from learnings.runner.committing import uncommitted
+from learnings.runner.committing import require_settled, uncommitted
 from learnings.runner.job import log_files
-from learnings.runner.paths import real_name
+from learnings.runner.paths import real_name, some_of
 from learnings.runner.plan import Plan, Problem
 from learnings.runner.prompt import essentials
 from learnings.runner.routing import Executor, executors_of
@@ -38,12 +38,20 @@ def placeholders(plan: Plan) -> list[Problem]:
     return [Problem(line, f"{text} is a placeholder; fill it in, or remove it") for line, text in unfilled]
 
 
-def require_clean(workspace: Workspace, root: Path, options: Options, source: str) -> None:
+def require_ready(plan: Plan, workspace: Workspace, root: Path, options: Options, source: str) -> None:
+    require_settled(root)
+    for task in plan.tasks:
+        for path in task.produces:
+            if not path.endswith("/") and os.path.isdir(root / path) and not os.path.islink(root / path):
+                remedy = f"write {path}/ to let it change what is inside"
+                raise LearningsError("not-a-file", f"task {task.id} produces {path}, which is a folder; {remedy}")
+    if not options.allows_dirty:
+        _require_clean(workspace, root, source)
+
+
+def _require_clean(workspace: Workspace, root: Path, source: str) -> None:
     """The logs, the settings and the plan itself are usually fresh, and no task may change them."""
-    if options.allows_dirty:
-        return
     ours = {*log_files(workspace, root), real_name(root, workspace.root / FILE_NAME), real_name(root, Path(source))}
     if dirty := [name for name in uncommitted(root) if name not in ours]:
-        names = ", ".join(dirty[:5]) + f" and {len(dirty) - 5:,} more" * (len(dirty) > 5)
         remedy = "commit them, or add --allow-dirty, which keeps them out of the run's commits"
-        raise LearningsError("dirty", f"{root} has uncommitted changes ({names}); {remedy}")
+        raise LearningsError("dirty", f"{root} has uncommitted changes ({some_of(dirty)}); {remedy}")

@@ -3,12 +3,12 @@
 import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from learnings.base.files import digest
-from learnings.runner.committing import head, uncommitted
+from learnings.runner.committing import branch, head, staged, uncommitted
 from learnings.runner.job import Halt, Job
 from learnings.runner.plan import Task
 from learnings.runner.scope import changes_of, escapes, holds_secret, listed, matters, watch
@@ -22,13 +22,21 @@ class Before(NamedTuple):
     files: Snapshot
     dirty: frozenset[str]  # the user's own uncommitted edits
     head: str
+    branch: str
+    staged: Mapping[str, str]
 
 
 def begin(job: Job, task: Task) -> Before:
-    before = Before(watch(job, task), frozenset(uncommitted(job.root)), head(job.root))
+    before = _present(job, task)
     forget(job)
     _keep(job, task, before)
     return before
+
+
+def _present(job: Job, task: Task) -> Before:
+    return Before(
+        watch(job, task), frozenset(uncommitted(job.root)), head(job.root), branch(job.root), staged(job.root)
+    )
 
 
 def forget(job: Job) -> None:
@@ -43,44 +51,69 @@ def _keep(job: Job, task: Task, before: Before) -> None:
             copies[name] = digest(data)
             if not (path := folder / copies[name]).exists() or path.stat().st_size != len(data):
                 path.write_bytes(data)
-    manifest = {"marks": before.files.marks, "copies": copies, "dirty": sorted(before.dirty)}
+    manifest: dict[str, object] = {"marks": before.files.marks, "copies": copies, "dirty": sorted(before.dirty)}
+    manifest |= {"taken": before.files.taken, "head": before.head, "staged": before.staged}
     put(folder / "manifest.json", json.dumps(manifest).encode())
 
 
 def recall(job: Job, task: Task, is_forced: bool) -> Before:
     """The folder before the interrupted attempt, but with the user's edits since then, which are thus left alone."""
-    now, stored, dirty = watch(job, task), *_stored(job)
-    changes = changes_of(job, task, stored._replace(also=now.also))
-    earlier = [change for change in changes if not change.is_same and not _is_later(job, change)]
-    doubtful = escapes(job, task, earlier)
+    now, then = _present(job, task), _stored(job)
+    changes = [each for each in changes_of(job, task, then.files._replace(also=now.files.also)) if not each.is_same]
+    later = _made_since(job, changes, then, now)
+    earlier = [change for change in changes if change.name not in later]
+    # After a power cut nothing says when the attempt ended, so any change may be the user's.
+    is_timed = job.orphan_note.exists()
+    doubtful = escapes(job, task, earlier) if is_timed else earlier
     # While it was being checked, the agent had been judged already.
-    unjudged = [each for each in doubtful if job.run.tasks[task.id].state == "running" or job.is_protected(each.name)]
+    is_judged = is_timed and job.run.tasks[task.id].state == "checking"
+    unjudged = [each for each in doubtful if not is_judged or job.is_protected(each.name)]
     if unjudged and not is_forced:
         problem = f"task {task.id} was cut off, and either it or you changed {listed(unjudged)}"
-        raise Halt(f"{problem}. Nothing was touched: undo what is not yours, or resume with --force", "security")
+        remedy = "undo what is not yours, and resume with --force to keep the rest"
+        raise Halt(
+            f"{problem}. Nothing was touched: {remedy}", "security" if escapes(job, task, unjudged) else "halted"
+        )
     attempts = {change.name for change in earlier} - {change.name for change in doubtful}
-    marks = _mixed(now.marks, stored.marks, attempts)
-    copies = _mixed(now.copies, stored.copies, attempts)
-    users = {change.name for change in changes if not change.is_same} - attempts
-    before = Before(now._replace(marks=marks, copies=copies), frozenset({*dirty, *users}), head(job.root))
+    files = now.files._replace(
+        marks=_mixed(now.files.marks, then.files.marks, attempts),
+        copies=_mixed(now.files.copies, then.files.copies, attempts),
+        taken=then.files.taken,
+    )
+    users = {change.name for change in changes} - attempts
+    before = now._replace(files=files, dirty=then.dirty | users, staged=_mixed(now.staged, then.staged, attempts))
     _keep(job, task, before)
-    job.orphan_note.unlink(missing_ok=True)
+    job.orphan_note.touch()
     return before
 
 
-def _stored(job: Job) -> tuple[Snapshot, list[str]]:
+def _stored(job: Job) -> Before:
     folder = job.orphan_note.parent
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
         marks = {name: Mark(*mark) for name, mark in manifest["marks"].items()}
-    except (OSError, ValueError) as error:
+        files = Snapshot(job.root, (), marks, {}, manifest["taken"])
+        before = Before(files, frozenset(manifest["dirty"]), manifest["head"], "", manifest["staged"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise Halt(f"the record in {folder} is damaged ({error}); look at the folder, and start anew") from error
     copies = {}
     for name, known in manifest["copies"].items():
         with suppress(OSError):
             if digest(data := (folder / known).read_bytes()) == known:  # a power cut may have left half of it
                 copies[name] = data
-    return Snapshot(job.root, (), marks, copies), manifest["dirty"]
+    return before._replace(files=files._replace(copies=copies))
+
+
+def _made_since(job: Job, changes: Sequence[Change], then: Before, now: Before) -> set[str]:
+    """What was written, moved in or committed after the attempt ended."""
+    later = {change.name for change in changes if _is_later(job, change)}
+    new_folders = tuple(f"{each.name}/" for each in changes if each.is_folder and not each.old and each.name in later)
+    for name, _, new, _ in changes:
+        came_in_a_folder = new and new.is_file and new.touched < then.files.taken and name.startswith(new_folders)
+        is_committed = now.head != then.head and name not in now.dirty and (name in now.staged or name in then.staged)
+        if came_in_a_folder or is_committed:
+            later.add(name)
+    return later
 
 
 def _is_later(job: Job, change: Change) -> bool:

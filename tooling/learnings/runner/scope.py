@@ -8,12 +8,23 @@ from learnings.base.diffs import unified_diff
 from learnings.base.secrets import find_secrets
 from learnings.base.source import Source
 from learnings.runner.job import Failure, Job, log_files
-from learnings.runner.paths import covers, is_secret_file, real_name, scrubbed
+from learnings.runner.paths import covers, credentials, leads_to, real_name, scrubbed, some_of
 from learnings.runner.plan import Task
-from learnings.runner.snapshot import Change, Snapshot, changes_since, content, roll_back, take
+from learnings.runner.snapshot import (
+    Change,
+    Snapshot,
+    beyond_repair,
+    changes_since,
+    content,
+    move_back,
+    roll_back,
+    take,
+)
 from learnings.runner.store import keep_text, put
 
 _LARGEST_DIFF = 2_000_000
+_CLOCK_STEP = 20_000_000  # nanoseconds by which a file's time may lag
+_SHORTEST_CREDENTIAL = 16  # a shorter value, such as `postgres`, may be an ordinary word too
 
 
 def result_file(task: Task) -> str:
@@ -34,7 +45,7 @@ def changes_of(job: Job, task: Task, before: Snapshot) -> list[Change]:
 
     def is_exempt(change: Change) -> bool:
         if change.is_folder:
-            return any(name.startswith(f"{change.name}/") for name in (*logs, result_file(task)))
+            return leads_to((*logs, result_file(task)), change.name)
         return change.name in (*logs, result_file(task)) and bool(change.new and change.new.is_file)
 
     return [change for change in changes_since(before) if not is_exempt(change)]
@@ -42,7 +53,7 @@ def changes_of(job: Job, task: Task, before: Snapshot) -> list[Change]:
 
 def escapes(job: Job, task: Task, changes: Sequence[Change]) -> list[Change]:
     def is_allowed(change: Change) -> bool:
-        if change.is_folder and any(claim.startswith(f"{change.name}/") for claim in task.claims):
+        if change.is_folder and leads_to(task.claims, change.name):
             return True
         is_link = change.new and change.new.link
         target = real_name(job.root, job.root / change.name) if is_link else change.name
@@ -65,7 +76,7 @@ def violation(job: Job, task: Task, before: Snapshot, changes: Sequence[Change])
 def listed(changes: Sequence[Change]) -> str:
     parents = {parent.as_posix() for change in changes for parent in Path(change.name).parents}
     names = [str(change) for change in changes if not (change.is_folder and change.name in parents)]
-    return ", ".join(names[:8]) + f" and {len(names) - 8:,} more" * (len(names) > 8)
+    return some_of(names)
 
 
 def as_text(data: bytes) -> str | None:
@@ -83,9 +94,11 @@ def holds_secret(data: bytes) -> bool:
 
 def _new_secret(before: Snapshot, name: str) -> str:
     text = _searchable(content(before.root, name) or b"")
-    found = find_secrets(text)
+    found = [(text[start:end], kind) for start, end, kind in find_secrets(text)]
+    known = {key: value for key, value in credentials().items() if len(value) >= _SHORTEST_CREDENTIAL}
+    found += [(value, f"secret from ${key}") for key, value in known.items() if value in text]
     old = _searchable(before.copies.get(name, b"")) if found else ""
-    return next((kind for start, end, kind in found if text[start:end] not in old), "")
+    return next((kind for secret, kind in found if secret not in old), "")
 
 
 def keep_diff(folder: Path, before: Snapshot, changes: Iterable[Change]) -> None:
@@ -108,6 +121,7 @@ def _diffs(before: Snapshot, changes: Iterable[Change]) -> Iterator[str]:
 
 
 def keep_copy(folder: Path, name: str, data: bytes) -> None:
+    """Text is redacted, and other data that holds a secret is not kept."""
     copy = folder / (name.replace(":", "").lstrip("/") if os.path.isabs(name) else name)
     if not holds_secret(data):
         put(copy, data)
@@ -118,13 +132,20 @@ def keep_copy(folder: Path, name: str, data: bytes) -> None:
 def undo(job: Job, task: Task, before: Snapshot, changes: Sequence[Change], folder: Path) -> list[str]:
     """What is undone is kept in `folder`: somebody else may have made that change. Returns what had to stay."""
     keep_diff(folder, before, changes)
-    # A secret file cannot be kept, so one that the task had no business with is left for the maintainer.
-    kept = [each for each in changes if not each.is_folder and is_secret_file(each.name)]
-    kept = [each for each in kept if not covers(task.claims, each.name) and each.new and each.new.is_file]
-    for change in changes:
-        if not change.is_same and (data := content(before.root, change.name)) is not None:
-            keep_copy(folder / "undone", change.name, data)
-    left = sorted({*roll_back(before, [each for each in changes if each not in kept]), *(each.name for each in kept)})
+    moved = move_back(before, changes)
+    changes = [change for change in changes if not change.is_same and change.name not in moved]
+    has_lost, spared = bool(beyond_repair(before, changes)), set()
+    for name, old, new, _ in changes:
+        if not (new and new.is_file):
+            continue
+        if (data := content(before.root, name)) is not None:
+            keep_copy(folder / "undone", name, data)
+        # What cannot be kept is not destroyed if it may be somebody else's, or the last of an older file.
+        is_foreign = data is None and not covers(task.claims, name)
+        is_heir = not old and (has_lost or new.modified < before.taken - _CLOCK_STEP)
+        if is_foreign or (is_heir and (data is None or holds_secret(data))):
+            spared.add(name)
+    left = sorted({*roll_back(before, [each for each in changes if each.name not in spared]), *spared})
     for name in left:
         job.note(f"{name} could not be put back as it was before task {task.id}; look at it yourself")
     return left

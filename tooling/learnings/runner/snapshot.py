@@ -2,7 +2,9 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +40,7 @@ class Snapshot(NamedTuple):
     also: tuple[str, ...]  # files elsewhere that are watched too
     marks: Mapping[str, Mark]
     copies: Mapping[str, bytes]
+    taken: int  # on the scale of a mark's times
 
 
 def marks_of(root: Path, also: Iterable[str]) -> dict[str, Mark]:
@@ -89,7 +92,7 @@ def take(root: Path, also: Iterable[str], matters: Callable[[str], bool]) -> Sna
         if marks[name].is_file and marks[name].size <= room and (data := content(root, name)) is not None:
             copies[name] = data
             room -= len(data)
-    return Snapshot(root, also, marks, copies)
+    return Snapshot(root, also, marks, copies, time.time_ns())
 
 
 class Change(NamedTuple):
@@ -122,10 +125,32 @@ def _lies_under(name: str, marks: Mapping[str, Mark]) -> bool:
     return name in marks or any(parent.as_posix() in marks for parent in Path(name).parents)
 
 
+def move_back(before: Snapshot, changes: Sequence[Change]) -> set[str]:
+    """A file of which there is no copy may only have been moved. Returns both names of each that is back."""
+    gone, come = defaultdict(list), defaultdict(list)
+    for name, old, new, _ in changes:
+        if old and old.is_file and not new and name not in before.copies:
+            gone[old.size, old.modified].append(name)
+        elif new and new.is_file and not old:
+            come[new.size, new.modified].append(name)
+    moved: set[str] = set()
+    for key, names in gone.items():
+        if len(names) == len(come[key]) == 1 and real_name(before.root, path := before.root / names[0]) == names[0]:
+            with suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                (before.root / come[key][0]).rename(path)
+                moved.update(names, come[key])
+    return moved
+
+
+def beyond_repair(before: Snapshot, changes: Iterable[Change]) -> list[str]:
+    return [each.name for each in changes if each.old and each.old.is_file and each.name not in before.copies]
+
+
 def roll_back(before: Snapshot, changes: Iterable[Change]) -> list[str]:
     """Returns the names that stay as they are, since there is no copy of them or they cannot be written."""
     wanted = sorted((change for change in changes if not change.is_same), key=lambda change: change.name)
-    left = [each.name for each in wanted if each.old and each.old.is_file and each.name not in before.copies]
+    left = beyond_repair(before, wanted)
     for step, order in ((_clear, wanted[::-1]), (_restore, wanted)):
         for change in order:
             try:

@@ -22,7 +22,7 @@ from learnings.runner.engine import resume_plan, run_plan
 from learnings.runner.learning import find_request
 from learnings.runner.loading import Loaded, load_plan
 from learnings.runner.plan import Invalid
-from learnings.runner.readiness import executors_for, placeholders, require_clean, require_folder
+from learnings.runner.readiness import executors_for, placeholders, require_folder, require_ready
 from learnings.runner.store import Run, all_runs, find_run
 from learnings.runner.views import listing_line, run_data, size_of
 
@@ -98,7 +98,7 @@ def run(file: str, cwd: Path, yes: bool, dry_run: bool, folder: Path | None, as_
     root, options = require_folder(cwd), running.options_from(**given)
     workspace = running.workspace_for(folder, root)
     loaded = _runnable(load_plan(file, workspace, options), workspace)
-    require_clean(workspace, root, options, str(loaded.path))
+    require_ready(loaded.plan, workspace, root, options, str(loaded.path))
     if not confirm_run(running.show_plan(loaded, workspace, root, options, as_json), yes, dry_run, as_json):
         return 0
     source = (str(loaded.path), loaded.digest)
