@@ -103,6 +103,8 @@ def test_a_rejected_fact_is_not_found_and_does_not_return_by_itself(space):
 def test_an_edit_undoes_the_approval_but_saving_it_otherwise_does_not(space):
     approved(space, TITLE, "At nine.")
     file(space).write_bytes(b"\xef\xbb\xbf" + file(space).read_bytes().replace(b"\n", b"  \r\n").rstrip())
+    promotions = space.root / "memory/learnings/PROMOTIONS.md"
+    promotions.write_bytes(b"\xef\xbb\xbf" + promotions.read_bytes().replace(b"\n", b"  \r\n").rstrip())
     assert (states(space), findings(space)) == (["reviewed"], [])
     file(space).write_bytes(file(space).read_bytes().replace(b"nine", b"ten"))
     assert (states(space), findings(space)) == (["unreviewed"], ["stale-index"])
@@ -118,6 +120,51 @@ def test_an_approval_from_elsewhere_holds_and_is_put_before_the_maintainer(space
     assert (states(space), [each["section"] for each in decisions(space)]) == (["reviewed"], ["elsewhere"])
     space.run("baseline", "--yes")
     assert decisions(space) == []
+
+
+def test_an_approval_altered_to_fit_an_edit_counts_for_nothing_until_it_is_given_again(space):
+    proposal = approved(space, TITLE)["proposal"]
+    before = notes.Note("fact", "", file(space).read_bytes())
+    after = notes.Note("fact", "", before.data.replace(b"Tuesdays", b"Sundays"))
+    file(space).write_bytes(after.data)
+    promotions = space.root / "memory/learnings/PROMOTIONS.md"
+    assert before.hash in promotions.read_text()
+    promotions.write_text(promotions.read_text().replace(before.hash, after.hash))
+    space.run("baseline", "--yes")  # it does not show the fact, so it must not approve it
+    space.run("fact", "index")
+    assert (states(space), "fact-0001" in index(space)) == (["unreviewed"], False)
+    assert [(each["section"], each["facts"]) for each in decisions(space)] == [
+        ("drift", f"fact-0001: {proposal} was edited after you applied it, so it no longer counts")
+    ]
+    (again,) = space.json("fact", "import", file(space))["proposals"]
+    space.run("apply", again, "--yes")
+    assert ("Sundays" in index(space), decisions(space)) == (True, [])
+
+
+def test_a_fact_slipped_into_another_s_approval_is_not_indexed(space):
+    approved(space, TITLE)
+    add(space, "Pay the new account")
+    slipped = notes.Note("fact", "", file(space, "fact-0002").read_bytes())
+    promotions = space.root / "memory/learnings/PROMOTIONS.md"
+    text = promotions.read_text().replace(": facts/fact-0001", ": facts/fact-0001, facts/fact-0002")
+    promotions.write_text(text.replace('"]]', f'"], ["facts/fact-0002", "{slipped.hash}"]]'))
+    assert states(space) == ["unreviewed", "unreviewed"]
+
+
+def test_the_approval_of_a_runbook_named_like_a_secret_is_no_secret(space):
+    added = space.json("runbook", "new", "rotate-token", "--step", "Make one", "--rollback", "Keep the old one")
+    space.run("apply", added["proposal"], "--yes")
+    assert (findings(space), "rotate-token" in index(space)) == ([], True)
+
+
+@pytest.mark.parametrize(("first", "second"), [("Keep it > 5", "Keep it < 5"), ("At -5", "At 5"), ("Pay $5", "Pay €5")])
+def test_a_changed_sign_is_a_changed_fact(space, first, second):
+    add(space, first)
+    assert add(space, first.upper() + ".")["action"] == "unchanged"
+    assert add(space, second)["action"] == "superseded"
+    (space.root / "more.md").write_text(f"---\ntype: domain\ntitle: {second}%\n---\n", encoding="utf-8")
+    space.run("fact", "import", space.root / "more.md")
+    assert [each["title"] for each in space.json("fact", "list")["facts"]] == [f"{second}%"]
 
 
 def test_an_expired_fact_leaves_the_index_at_upkeep(space, monkeypatch):

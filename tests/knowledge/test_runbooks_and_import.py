@@ -149,3 +149,11 @@ def test_what_cannot_be_imported_is_named_and_the_rest_is_taken(space, project):
     assert [each["action"] for each in files] == ["skipped", "skipped", "imported"]
     assert "exists and differs" in files[1]["problem"]
     assert "does not exist" in space.run("fact", "import", "nowhere", code=2).stderr
+
+
+def test_steps_are_read_whatever_space_or_numbering_they_were_typed_with(space):
+    text = "##\xa0步骤\n\n1、备份\n2.\xa0升级\n3.\t重启\n\n##\u3000回滚\n\n停止  \n恢复\n"
+    (space.root / "upgrade.md").write_text(text, encoding="utf-8")
+    space.run("fact", "import", space.root / "upgrade.md")
+    shown = space.json("runbook", "show", "upgrade")
+    assert (shown["steps"], shown["rollback"]) == (["备份", "升级", "重启"], "停止\n恢复")

@@ -1,6 +1,7 @@
 """Put notes before the maintainer, and plan what approving them does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from learnings.base.diffs import unified_diff
 from learnings.base.errors import LearningsError
@@ -9,7 +10,7 @@ from learnings.base.text import plural, shorten
 from learnings.base.writer import Rewrite
 from learnings.knowledge import index
 from learnings.knowledge.notes import Note
-from learnings.knowledge.shelf import CURRENT, FIELD, KINDS, Shelf, decision_of, inside, read_shelf
+from learnings.knowledge.shelf import CURRENT, FIELD, KINDS, Shelf, decision_of, decisions_of, inside, read_shelf
 from learnings.logs.logbook import Logbook
 from learnings.promote.plan import Plan
 from learnings.promote.proposal import Proposal
@@ -43,8 +44,7 @@ def ask_approval(draft: Draft, shelf: Shelf, notes: Sequence[Note]) -> Shelf:
         fields = {"Target": index.FILE, FIELD: ", ".join(note.key for note in unasked)}
         kind = min(note.kind for note in unasked)
         add_proposal(draft, kind, fields, {"Proposed Change": _described(unasked)}, [])
-    decisions = tuple(decision_of(Proposal(entry)) for entry in draft.book.proposals)
-    return Shelf(shelf.workspace, shelf.notes, decisions, shelf.skipped)
+    return replace(shelf, decisions=decisions_of(draft.book))
 
 
 def _described(notes: Sequence[Note]) -> str:
@@ -70,7 +70,8 @@ def install(book: Logbook, proposal: Proposal) -> Plan:
     rewrites = index.index_rewrites(shelf.deciding(decision._replace(status="applied", approved=approved)))
     diff = "".join(unified_diff(note.file, "", note.text) for note in notes) + _diff(rewrites)
     warnings = tuple(warning for note in notes for warning in _warnings(shelf, note))
-    return Plan(index.FILE, tuple(rewrites), diff, warnings=warnings, undo={"approved": approved})
+    pairs = list(approved.items())  # as a mapping, `"runbooks/rotate-token": "1fa9…"` would read as a secret
+    return Plan(index.FILE, tuple(rewrites), diff, warnings=warnings, undo={"approved": pairs})
 
 
 def uninstall(book: Logbook, proposal: Proposal) -> Plan:

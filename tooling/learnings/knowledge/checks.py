@@ -79,9 +79,14 @@ def review_items(book: Logbook, patterns: Patterns, shelf: Shelf) -> Iterator[It
     for note in shelf.notes:
         is_edited = bool(shelf.approvals(note))
         is_unasked = not shelf.decisions_on(note, "pending") and (is_edited or not shelf.decisions_on(note))
-        if shelf.state(note) == "unreviewed" and is_unasked:
+        if shelf.state(note) != "unreviewed":
+            continue
+        command: tuple[str, ...] = ("fact", "import", shown_path(book.workspace.root / note.file))
+        if altered := shelf.altered(note):
+            facts = f"{note.name}: {altered[-1].id} was edited after you applied it, so it no longer counts"
+            yield Item("drift", book, note.title, facts, command, subject=note.key)
+        elif is_unasked:
             facts = "edited since you approved it" if is_edited else "not yet proposed"
-            command: tuple[str, ...] = ("fact", "import", shown_path(book.workspace.root / note.file))
             yield Item("knowledge", book, note.title, f"{note.name}: {facts}", command, subject=note.key)
     for proposal in (each for each in without_receipt(book) if each.kind in KINDS):
         facts = "applied elsewhere: this machine has no receipt. A git pull, or a forgery?"

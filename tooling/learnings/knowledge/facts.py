@@ -126,7 +126,7 @@ def _checked(claim: Claim) -> Claim:
 def _says_the_same(note: Note, claim: Claim, earlier: list[Note]) -> bool:
     held = {"type": note.type, "confidence": note.confidence, "expires": str(note.day("expires") or "never")}
     return (
-        summary_key(note.title) == summary_key(claim.title)
+        wording(note.title) == wording(claim.title)
         and (note in earlier or note.get("supersedes") == earlier[-1].name)
         and (not claim.body or one_line(note.body) == one_line(claim.body))
         and all(getattr(claim, key) in ("", value) for key, value in held.items())
@@ -134,6 +134,11 @@ def _says_the_same(note: Note, claim: Claim, earlier: list[Note]) -> bool:
         and set(listed(claim.tags)) <= set(note.items("tags"))
         and not (note.is_untrusted and claim.source and "untrusted" not in claim.source.lower())
     )
+
+
+def wording(title: str) -> str:
+    """Signs count, as `< 5` is not `> 5`, nor `$5` `€5`. Case, spacing and a closing stop do not."""
+    return "".join(title.casefold().split()).rstrip(".!。！")
 
 
 def _header(name: str, claim: Claim, earlier: Note | None) -> Header:

@@ -12,7 +12,7 @@ from learnings.base.files import shown_path
 from learnings.base.source import Source
 from learnings.base.text import one_line
 from learnings.knowledge.approval import ask_approval, store
-from learnings.knowledge.facts import next_id, same_subject
+from learnings.knowledge.facts import next_id, same_subject, wording
 from learnings.knowledge.header import Header, composed, split
 from learnings.knowledge.notes import FACT_TYPES, FOLDER, Note
 from learnings.knowledge.runbooks import section
@@ -87,7 +87,7 @@ def _fact(shelf: Shelf, given: str, header: Header, body: str) -> Note:
     """It keeps its ID if that is free."""
     read = Note("fact", given, composed(header, body))
     earlier = same_subject(shelf, read.title, read.scope)
-    twins = [each for each in earlier if (each.type, one_line(each.body)) == (read.type, one_line(read.body))]
+    twins = [each for each in earlier if _content(each) == _content(read)]
     # A fact that was changed and changed back says what an older one said, but follows another.
     if twins := [each for each in twins if header["supersedes"] in ("", each.get("supersedes"))]:
         return twins[0]
@@ -96,6 +96,10 @@ def _fact(shelf: Shelf, given: str, header: Header, body: str) -> Note:
     name = given if is_free and re.fullmatch(r"fact-\d{4,9}", given) else next_id(shelf)
     fields = {"id": name, "supersedes": header["supersedes"] or (earlier[-1].name if earlier else "")}
     return Note("fact", name, composed(header | fields | {"source": header.get("source", "import")}, body))
+
+
+def _content(note: Note) -> tuple[str, ...]:
+    return note.type, wording(note.title), one_line(note.body)
 
 
 def _decision_record(path: Path, header: Header, body: str) -> Header:

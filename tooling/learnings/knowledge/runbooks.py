@@ -30,7 +30,8 @@ _SECTIONS = {
     "Rollback": ("rollback", "roll back", "回滚"),
     "Known traps": ("known traps", "traps", "pitfalls", "已知陷阱", "已知问题"),
 }
-_ITEM = r"(?m)^(?:[-*+]|\d+[.)]) +\S.*(?:\n[ \t]+\S.*)*"
+_MARKER = r"(?:[-*+]|\d+[.)])[^\S\n]+|\d+[、．）]"  # any space may follow, and in Chinese none
+_ITEM = rf"(?m)^(?:{_MARKER})[^\S\n]*\S.*(?:\n[^\S\n]+\S.*)*"
 
 
 class Outline(NamedTuple):
@@ -47,7 +48,7 @@ class Outline(NamedTuple):
 
 def section(text: str, title: str) -> tuple[int, int] | None:
     """Where its body starts and ends. A `#` in a code fence is no heading."""
-    headings = list(re.finditer(r"(?m)^(#{1,4}) +(.*)", hide(text, quoted_ranges(text))))
+    headings = list(re.finditer(r"(?m)^(#{1,4})[^\S\n]+(.*)", hide(text, quoted_ranges(text))))
     for index, each in enumerate(headings):
         if plain_name(each[2]) in _SECTIONS[title]:
             ends = (later.start() for later in headings[index + 1 :] if len(later[1]) <= len(each[1]))
@@ -60,13 +61,13 @@ def items_of(note: Note, title: str) -> list[str]:
     start, end = section(note.body, title) or (0, 0)
     text = note.body[start:end]
     prose = hide(text, quoted_ranges(text))
-    found = list(re.finditer(r"(?m)^#+ +.*", prose)) or list(re.finditer(_ITEM, prose))
-    return [one_line(re.sub(r"^(?:#+ +)?(?:[-*+] |\d+[.)] )?", "", text[each.start() : each.end()])) for each in found]
+    found = list(re.finditer(r"(?m)^#+[^\S\n]+.*", prose)) or list(re.finditer(_ITEM, prose))
+    return [one_line(re.sub(rf"^(?:#+\s+)?(?:{_MARKER})?", "", text[each.start() : each.end()])) for each in found]
 
 
 def rollback_of(note: Note) -> str:
     start, end = section(note.body, "Rollback") or (0, 0)
-    return note.body[start:end].strip()
+    return "\n".join(map(str.rstrip, note.body[start:end].strip().split("\n")))
 
 
 def described(shelf: Shelf, note: Note) -> dict[str, Any]:

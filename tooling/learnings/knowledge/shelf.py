@@ -1,8 +1,8 @@
-"""All the notes of a workspace, and where each stands. That follows from the files and the proposals alone."""
+"""All the notes of a workspace, and where each stands. That follows from the files, proposals and receipts."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from learnings.knowledge.header import listed
 from learnings.knowledge.notes import FOLDER, MOST_BYTES, Note
 from learnings.logs.logbook import Logbook, Skipped
 from learnings.logs.workspace import Workspace
+from learnings.promote.baseline import receipts
 from learnings.promote.proposal import Proposal
 from learnings.recall.documents import Document
 
@@ -27,7 +28,8 @@ class Decision(NamedTuple):
     id: str
     status: str | None
     keys: tuple[str, ...]
-    approved: dict[str, Any]  # each note's hash when it was applied
+    approved: dict[str, str]  # each note's hash when it was applied
+    is_altered: bool = False  # it is not what this machine's receipt says was approved
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,9 @@ class Shelf:
         """The hashes that it had whenever it was approved."""
         return [each.approved[note.key] for each in self.decisions_on(note, "applied") if note.key in each.approved]
 
+    def altered(self, note: Note) -> list[Decision]:
+        return [each for each in self.decisions_on(note, "applied") if each.is_altered]
+
     def predecessors(self, note: Note) -> Iterator[Note]:
         seen = {note}
         while (earlier := self.by_key.get(f"{note.kind}s/{note.get('supersedes')}")) and earlier not in seen:
@@ -82,7 +87,8 @@ class Shelf:
             return "superseded"
         if note.is_expired:
             return "expired"
-        if (approvals := self.approvals(note)) and note.hash in approvals:
+        intact = (each for each in self.decisions_on(note, "applied") if not each.is_altered)
+        if any(each.approved.get(note.key) == note.hash for each in intact):
             return "reviewed"
         is_rejected = [each.status for each in self.decisions_on(note)[-1:]] == ["rejected"]
         return "rejected" if is_rejected else "unreviewed"
@@ -133,7 +139,7 @@ def read_shelf(book: Logbook) -> Shelf:
                     notes.append(_read_note(workspace, kind, path))
             except LearningsError as error:
                 skipped.append(Skipped(workspace.name_of(path), error.code, error.message))
-    return Shelf(workspace, tuple(notes), tuple(map(decision_of, _proposals(book))), tuple(skipped))
+    return Shelf(workspace, tuple(notes), decisions_of(book), tuple(skipped))
 
 
 def inside(workspace: Workspace, file: str) -> Path:
@@ -170,14 +176,25 @@ def _read_note(workspace: Workspace, kind: str, path: Path) -> Note:
     return note
 
 
-def _proposals(book: Logbook) -> Iterable[Proposal]:
+def _proposals(book: Logbook) -> list[Proposal]:
     """Only the files that hold one are scanned, so that a search stays quick."""
     logs = (book.log(name) for name, data in book.data.items() if f"*{FIELD}*".encode() in data or b"\0" in data)
     found = (Proposal(entry) for log in logs if log for entry in log.entries if entry.kind == "proposal")
     return sorted((each for each in found if each.kind in KINDS), key=lambda each: not each.entry.is_archived)
 
 
+def decisions_of(book: Logbook) -> tuple[Decision, ...]:
+    proposals = _proposals(book)
+    kept = receipts(book) if any(each.status == "applied" for each in proposals) else {}
+    return tuple(
+        decision_of(each)._replace(is_altered=each.id in kept and kept[each.id] != each.present_hash)
+        for each in proposals
+    )
+
+
 def decision_of(proposal: Proposal) -> Decision:
-    approved = proposal.undo.get("approved")
-    keys = listed(proposal.head(FIELD.lower()))
-    return Decision(proposal.id, proposal.status, keys, approved if isinstance(approved, dict) else {})
+    try:
+        approved = {str(key): str(value) for key, value in proposal.undo.get("approved", ())}
+    except (TypeError, ValueError):  # edited by hand
+        approved = {}
+    return Decision(proposal.id, proposal.status, listed(proposal.head(FIELD.lower())), approved)

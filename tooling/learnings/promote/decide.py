@@ -119,7 +119,7 @@ def carry_out(shown: Preview, installers: Installers, reason: str = "") -> str:
 
 
 def _hash(shown: Preview) -> str:
-    return shown.proposal.hash_with(shown.plan.undo.get("replaced", ""), shown.elsewhere)
+    return shown.proposal.hash_with(shown.plan.undo, shown.elsewhere)
 
 
 def _decision(status: str, evidence: Evidence, reason: str) -> dict[str, str | None]:

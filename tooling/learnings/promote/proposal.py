@@ -1,6 +1,5 @@
 """A proposal: an entry of PROMOTIONS.md, whether a command or a person wrote it."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from learnings.base.errors import BadInput
+from learnings.base.files import digest
 from learnings.base.secrets import redact
 from learnings.base.text import one_line
 from learnings.logs.dates import When
@@ -111,13 +111,15 @@ class Proposal:
     def noted(self, key: str) -> str:
         return value if isinstance(value := self.undo.get(key), str) else ""
 
-    def hash_with(self, replaced: str, elsewhere: str) -> str:
-        content = json.dumps([self.id, self.kind, self.target, self.rule, replaced, _unescaped(elsewhere.strip("`"))])
-        return hashlib.sha256(content.encode()).hexdigest()[:16]
+    def hash_with(self, undo: dict[str, Any], elsewhere: str) -> str:
+        """Of all that was approved: also the lines that it replaced, and the hashes of the files that it stands for."""
+        replaced = lines if isinstance(lines := undo.get("replaced"), str) else ""
+        content = [self.id, self.kind, self.target, self.rule, replaced, _unescaped(elsewhere.strip("`"))]
+        return digest(json.dumps([*content, undo["approved"]] if undo.get("approved") else content))
 
     @property
     def present_hash(self) -> str:
-        return self.hash_with(self.noted("replaced"), self.head("elsewhere"))
+        return self.hash_with(self.undo, self.head("elsewhere"))
 
     def as_json(self) -> dict[str, Any]:
         return {

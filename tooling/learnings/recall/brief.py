@@ -27,12 +27,15 @@ _MOST_LINES = 7
 _CANDIDATES = 30
 _MOST_TERMS = 60
 _WIDTHS = (220, 140, 80)  # in columns: a line is cut to the first that fits
+# In texts of this many words, one rare word may be the subject.
+_SHORT_TASK, _SHORT_LESSON, _RARE = 5, 12, 0.6
 _SAME = 0.7  # of a text's terms, for another to say the same
 # Any task has these, so sharing them says nothing.
 COMMONPLACE = (
     "please help need want make write create add update change fix check run use get set put take give tell show find "
     "look try start go let new next today tomorrow now also just thing task work first one way know like see can "
     "will thanks yes ok two three "
+    "time day week good old last latest project file folder "
     "请 帮我 帮忙 一下 一个 一份 我们 这个 需要 今天 明天 进行 使用 可以 问题 任务 检查 修复 更新 创建"
 )
 
@@ -58,6 +61,7 @@ class Briefing(NamedTuple):
 
 
 class _Candidate(NamedTuple):
+    is_near: bool  # if not, it is only a guess
     score: float
     source: Document
     entry: Entry | None = None
@@ -68,7 +72,9 @@ def brief(book: Logbook, task: str, budget: int = DEFAULT_BUDGET, documents: Seq
     rarity, found = with_index(book, lambda index: _near(index, words))
     candidates = [*_of_entries(found, rarity), *_of_documents(documents, terms(task[:4000]), rarity)]
     ranked = sorted((each for each in candidates if each.score), key=lambda each: -each.score)
-    return _fitted(_news(book.workspace, ranked), budget)
+    # A guess is told only if nothing beats it, so it costs one line at most.
+    chosen = [each for each in ranked if each.is_near or each is ranked[0]]
+    return _fitted(_news(book.workspace, chosen), budget)
 
 
 @cache
@@ -90,15 +96,26 @@ def _words(found: Iterable[str]) -> float:
     return len(characters) / 2 + sum(0.5 if term.isdigit() else 1 for term in found if not is_cjk(term[0]))
 
 
-def _bearing(rarity: Mapping[str, float], head: str, rest: str) -> float:
-    """Zero unless it shares half of the task, or several words that are much of the task or of its own head."""
-    if not (named := set(terms(head)) & rarity.keys()):
-        return 0
-    subject = set(content_terms(head)) - _commonplace() | named
+def _bearing(rarity: Mapping[str, float], head: str, rest: str, details: str = "") -> tuple[bool, float]:
+    """Whether it is near the task, and its score, which is zero unless it is near or a fair guess.
+
+    Near: it shares half of the task, or several words that are much of the task or of its own head.
+    A guess: both are short and share a rare word, or it shares several words once its details count too.
+    """
+    named = set(terms(head)) & rarity.keys()
     shared = named | (set(terms(rest)) & rarity.keys())
-    of_task, of_head = _words(shared) / _words(rarity), _words(named) / _words(subject)
+    if not shared:
+        return False, 0
+    subject = set(content_terms(head)) - _commonplace() | named
+    of_task, of_head = _words(shared) / _words(rarity), _words(named) / (_words(subject) or 1)
     is_near = _words(named) >= 1 and (of_task >= 0.5 or (_words(shared) >= 2 and (of_task >= 0.3 or of_head >= 0.25)))
-    return sum(rarity[term] * (1 if term in named else 0.5) for term in sorted(shared)) * is_near
+    told = shared | (set(terms(details)) & rarity.keys())
+    lesson = subject if named else subject | set(content_terms(rest))
+    is_short = _words(rarity) <= _SHORT_TASK and _words(lesson) <= _SHORT_LESSON
+    is_subject = is_short and _words(term for term in shared if rarity[term] >= _RARE) >= 1
+    is_guess = is_subject or (_words(told) >= 3 and _words(told) / _words(rarity) >= 0.25)
+    weights = (rarity[term] * (1 if term in named else 0.5 if term in shared else 0.25) for term in sorted(told))
+    return is_near, sum(weights) * (is_near or is_guess)
 
 
 def _is_lesson(entry: Entry) -> bool:
@@ -115,17 +132,19 @@ def _of_entries(found: list[Indexed], rarity: Mapping[str, float]) -> Iterator[_
             tasks = {seen.task or "" for seen in entry.seen[-20:] if not seen.is_untrusted}
             labels = [entry.value(key) or "" for key in ("pattern_key", "tags", "area")]
             title = "" if entry.title in CATEGORIES else entry.title or ""
-            if score := _bearing(rarity, " ".join([summary, *tasks]), " ".join([title, advice, *labels])):
+            head, rest = " ".join([summary, *tasks]), " ".join([title, advice, *labels])
+            is_near, score = _bearing(rarity, head, rest, entry.wording[:2000])
+            if score:
                 source = Document(name, entry.kind, summary, file=entry.file, advice=advice)
-                yield _Candidate(score * (1 + 0.1 * min(entry.count - 1, 4)), source, entry)
+                yield _Candidate(is_near, score * (1 + 0.1 * min(entry.count - 1, 4)), source, entry)
 
 
 def _of_documents(documents: Sequence[Document], task: list[str], rarity: Mapping[str, float]) -> Iterator[_Candidate]:
     for each in documents:
         if each.is_current and "untrusted" not in each.marks:
-            score = _bearing(rarity, " ".join([each.summary, *each.keywords]), each.body[:900])
-            score += 2 * any(holds_phrase(task, trigger) for trigger in each.triggers)
-            yield _Candidate(score * (1 if each.marks else 1.3), each)
+            is_near, score = _bearing(rarity, " ".join([each.summary, *each.keywords]), each.body[:900])
+            is_called = any(holds_phrase(task, trigger) for trigger in each.triggers)
+            yield _Candidate(is_near or is_called, (score + 2 * is_called) * (1 if each.marks else 1.3), each)
 
 
 def _loaded_files(workspace: Workspace) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """What an optional part adds to searches and briefings: a fact, a runbook or a workflow."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -39,13 +38,8 @@ class Document(NamedTuple):
 
 def holds_phrase(text_terms: Sequence[str], phrase: str) -> bool:
     """Whole words, however they are inflected."""
-    wanted = _joined(terms(phrase))
-    return bool(wanted.strip()) and wanted in _joined(text_terms)
-
-
-def _joined(words: Sequence[str]) -> str:
-    """The stemmer leaves "shipping" as "shipp"."""
-    return re.sub(r"([bdgmnprt])\1 ", r"\1 ", f" {' '.join(words)} ")
+    wanted = " ".join(terms(phrase))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(text_terms)} "
 
 
 @contextmanager
