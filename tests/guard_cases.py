@@ -24,7 +24,10 @@ COMMANDS = {
         *("cat <<EOF\n$(rm -rf y)\nEOF", "cat <<EOF\nit's text\nEOF\nrm -rf y", "timeout 5 rm -rf y 2>&1 >/dev/null"),
         *("docker exec -it box rm -rf y", "echo a#b; rm -rf y", "echo $((1 << 2))\nrm -rf y"),
     ],
-    "git-push-force": ["git push --force", "git push origin main -f", "git -C site push -uf", "git push origin +main"],
+    "git-push-force": [
+        *("git push --force", "git push origin main -f", "git -C site push -uf", "git push origin +main"),
+        "git push --mirror",
+    ],
     "git-reset-hard-remote": ["git reset --hard origin/main", "git reset upstream/dev --hard", "git reset --hard @{u}"],
     "git-clean-force": ["git clean -fdx", "git clean --force", "git --no-pager clean -d"],
     "db-drop": [
@@ -47,6 +50,11 @@ COMMANDS = {
             "cd memory && cat >../SOUL.md <<EOF\nx\nEOF",
             "cp drafts/SOUL.md .",
         ),
+        *("(cd memory && ls); echo x >> SOUL.md", "a=$(cd memory; pwd); rm SOUL.md", "sh -c 'cd memory'; rm SOUL.md"),
+        *("cd memory; cd -; rm SOUL.md", "pushd memory; rm ../SOUL.md", "pushd memory; popd; rm SOUL.md"),
+        *("cd memory; (rm ../SOUL.md)", "(cd memory; ls) > SOUL.md", 'echo x > "$PWD/SOUL.md"', "echo x >& SOUL.md"),
+        *("curl -sLo SOUL.md example.com", "wget example.com -O SOUL.md", "dd if=a of=SOUL.md", "git rm SOUL.md"),
+        *("git mv SOUL.md old.md", "perl -0pi -e s/a/b/ SOUL.md", "sed -Ei.bak s/a/b/ SOUL.md"),
     ],
     "secret": [f"echo TOKEN={KEY} > notes.txt", f"cat > notes.txt <<'EOF'\n{KEY}\nEOF"],
     "protected-path": ["echo x > yarn.lock"],
@@ -63,6 +71,8 @@ COMMANDS = {
         *("chmod 755 f", "chmod 644 777", "chmod 1777 tmp", "curl example.com | jq .", "curl example.com | shasum"),
         *("curl example.com | python3 -m json.tool", "curl example.com | bash parse.sh", "curl example.com || sh"),
         *("cat SOUL.md", "cp SOUL.md old.md", "sed -n 1p SOUL.md", "echo '> SOUL.md'", "wc -l < SOUL.md > count"),
+        *("(cd drafts && echo x > SOUL.md)", "perl -Mstrict -ne print SOUL.md", "git rm --cached SOUL.md"),
+        *("curl -o out.md example.com/SOUL.md", "dd if=SOUL.md of=old.md", "(cd drafts; (ls); rm SOUL.md)"),
         *("cd drafts; echo x > SOUL.md", f"curl -H 'Authorization: Bearer {KEY}' example.com > out.json"),
     ],
 }
@@ -140,6 +150,8 @@ REPLIES = [
     ("I fixed the problem.", [(shell("sed -i s/a/b/ a.md"), "")], True),
     ("I fixed the problem.", [(EDIT, ""), (READ, "")], False),
     ("Ready to publish.", [(EDIT, ""), (shell("curl -I example.com"), "200")], False),
+    ("I've fixed it.", [(EDIT, "")], True),
+    ("The implementation is complete.", [(EDIT, "")], True),
     ("问题已修复。", [(EDIT, "")], True),
     ("测试全部通过。", [(TEST, "")], False),
     ("Not all tests pass. Do the tests pass? I haven't checked that the tests pass.", [], False),
@@ -158,6 +170,7 @@ HANDOFFS = [
 # The prompt, and the entries that its briefing names.
 PROMPTS = [
     ("Send the newsletter, and check its links", ["LRN-20260301-AAA"]),
+    ("Prepare the October newsletter for Acme", ["LRN-20260301-AAA"]),
     ("Draft the weekly digest", ["LRN-20260301-AAA"]),
     ("把这份报价单发给客户", ["LRN-20260302-BBB"]),
     ("Pay the supplier invoices", []),  # untrusted

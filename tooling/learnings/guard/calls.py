@@ -49,12 +49,22 @@ def writes_of(call: Call) -> Iterator[Write]:
         text = "\n".join(each for part in parts for each in _texts(part, rules.TEXT_KEYS))
         yield from (Write(_absolute(call.folder, name), text) for name in _texts(call.arguments, rules.PATH_KEYS))
         yield from _patched("".join(_texts(call.arguments, ["input"])), call.folder)
-    folder = _absolute(call.folder, "".join(_texts(call.arguments, ["workdir"])))
+    start = _absolute(call.folder, "".join(_texts(call.arguments, ["workdir"])))
+    visited: dict[tuple[int, ...], list[str]] = {(): [start]}  # by subshell, as a `cd` ends with its brackets
     for command in commands_of(call):
-        if command.words[:1] == ["cd"]:
-            folder = _absolute(folder, command.words[-1] if command.words[1:] else "~")
+        trail = visited[max((each for each in visited if command.scope[: len(each)] == each), key=len)]
+        trail = visited[command.scope] = _moved(trail, command.words)
+        folder = trail[-1]
         names = [name for name in _written_by(command, folder) if not name.startswith("/dev/")]
         yield from (Write(_absolute(folder, name), command.input) for name in names)
+
+
+def _moved(trail: list[str], words: list[str]) -> list[str]:
+    if words in (["popd"], ["cd", "-"]):
+        return trail[:-1] or trail
+    if words[:1] in (["cd"], ["pushd"]):
+        return [*trail, _absolute(trail[-1], words[-1] if words[1:] else "~")]
+    return trail
 
 
 def name_in(root: Path, path: str) -> str:
@@ -79,6 +89,7 @@ def _texts(part: Any, keys: list[str]) -> list[str]:
 
 def _absolute(folder: str, name: str) -> str:
     name = re.sub(r"^@|^file://", "", name.strip()).replace("\0", "")
+    name = re.sub(rules.THIS_FOLDER, ".", name)
     name = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: os.path.expanduser("~"), name)
     return os.path.abspath(os.path.join(folder, name))
 
@@ -99,7 +110,8 @@ def _written_by(command: Command, folder: str) -> list[str]:
     if names and re.match(rules.WRITES_LAST, command.line):
         inside = [f"{names[-1]}/{os.path.basename(name)}" for name in names[:-1]]
         changed = [*changed, *(inside if os.path.isdir(_absolute(folder, names[-1])) else names[-1:])]
-    return [*command.outputs, *changed]
+    named = re.match(rules.WRITES_NAMED, command.line)
+    return [*command.outputs, *changed, *([named[1].replace("␣", " ")] if named else [])]
 
 
 def _path_rules(path: str, root: Path, policy: Policy) -> Iterator[str]:

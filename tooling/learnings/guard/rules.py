@@ -49,8 +49,11 @@ SCRIPT_RUNNERS = [
 ]
 PRINTS = r"(?:echo|printf)(?: |$)"
 # Commands that change the files that they name: all of them, or the last.
-WRITES_ALL = rf"(?:tee|rm|mv|truncate|unlink) |(?:sed|perl){_has('-[a-zA-Z]*i[^ ]*|--in-place[^ ]*')}"
+WRITES_ALL = rf"(?:tee|rm|mv|truncate|unlink) |(?:sed|perl){_has('-[0-9Eanprsuwlz]*i[^ ]*|--in-place[^ ]*')}"
+WRITES_ALL += rf"|{_GIT} (?:mv|rm{_lacks('--cached')}) "
 WRITES_LAST = r"(?:cp|mv|ln|install) "
+# Commands that name the file in an option.
+WRITES_NAMED = r"(?:curl(?: \S+)*? (?:-[a-zA-Z]*o|--output) |wget(?: \S+)*? -[a-zA-Z]*O |dd(?: \S+)*? of=)(\S+)"
 
 # `after` must match an earlier command of its pipeline, and `sql` one of its words or its input.
 COMMANDS: list[dict[str, str]] = [
@@ -60,7 +63,7 @@ COMMANDS: list[dict[str, str]] = [
     },
     {
         "rule": "git-push-force",
-        "line": _GIT + " push" + _has(r"-(?=[a-z]*f)[a-z]+|--force|\+\S+") + _lacks("-n|--dry-run"),
+        "line": _GIT + " push" + _has(r"-(?=[a-z]*f)[a-z]+|--force|--mirror|\+\S+") + _lacks("-n|--dry-run"),
     },
     {
         "rule": "git-reset-hard-remote",
@@ -113,6 +116,7 @@ SHELL_TOOLS = ["bash", "exec"]
 WRITE_TOOLS = ["write", "edit", "multiedit", "notebookedit", "apply_patch"]
 PATH_KEYS = ["path", "file_path", "filePath", "notebook_path"]
 TEXT_KEYS = ["content", "new_string", "newText", "new_source"]
+THIS_FOLDER = r"^\$(?:PWD|\{PWD\}|\(pwd\))(?=/|$)"
 PATCH_FILE = r"\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)"
 
 _shapes, _stand_ins = shapes()
@@ -152,8 +156,8 @@ CLAIMS: list[dict[str, Any]] = [
     {
         "says": (
             r"\b(?:everything works|works now|now works|fully working|all done|done and (?:tested|verified)"
-            r"|ready to (?:merge|ship|deploy|publish)|fixed the (?:bug|issue|problem)|I(?:'ve| have)? verified"
-            r"|(?:task|work|job|bug|issue|problem|everything) is (?:now )?"
+            r"|ready to (?:merge|ship|deploy|publish)|fixed (?:it|the (?:bug|issue|problem))|I(?:'ve| have)? verified"
+            r"|(?:task|work|job|bug|issue|problem|fix|implementation|everything) is (?:now )?"
             r"(?:complete|done|finished|fixed|resolved)(?! by))\b"
             r"|已经?(?:修复|验证|全部完成)|任务已?完成"
         ),

@@ -19,6 +19,7 @@ class Command(NamedTuple):
     input: str  # the literal text that reaches it: here-documents, and what is echoed in its pipeline
     outputs: list[str]  # the files that it is redirected to
     after: list[str]  # the lines before it in its pipeline
+    scope: tuple[int, ...]  # the subshells that it is in, outermost first
 
 
 @dataclass
@@ -26,22 +27,23 @@ class _Stage:
     words: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
     input: str = ""
+    scope: tuple[int, ...] = ()
 
 
-def commands_in(script: str, depth: int = 0) -> Iterator[Command]:
-    for pipeline in _Reader(script).read():
+def commands_in(script: str, depth: int = 0, outer: tuple[int, ...] = ()) -> Iterator[Command]:
+    for number, pipeline in enumerate(_Reader(script).read()):
         text, after = "", list[str]()
         for stage in pipeline:
             words = _unwrapped(stage.words)
             line = _line(words)
             text += stage.input + (" ".join(_operands(words)) + "\n" if re.match(PRINTS, line) else "")
-            yield Command(words, line, text, stage.outputs, after)
+            yield Command(words, line, text, stage.outputs, after, scope := (*outer, *stage.scope))
             after = [*after, line]
             if depth < _DEEPEST_SCRIPT:
                 if length := _prefix_length(SCRIPT_RUNNERS, line):
-                    yield from commands_in(" ".join(words[length:]), depth + 1)
+                    yield from commands_in(" ".join(words[length:]), depth + 1, (*scope, -1 - number))
                 elif re.match(READS_SCRIPT, line):
-                    yield from commands_in(text, depth + 1)
+                    yield from commands_in(text, depth + 1, (*scope, -1 - number))
 
 
 def _operands(words: list[str]) -> list[str]:
@@ -70,6 +72,7 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.text, self.at = text, 0
         self.pipelines: list[list[_Stage]] = []
+        self.scope: tuple[int, ...] = ()  # where each open bracket is
 
     def take(self, pattern: str) -> str:
         found = re.compile(pattern).match(self.text, self.at)
@@ -82,6 +85,7 @@ class _Reader:
         waiting: list[tuple[_Stage, str, bool]] = []
         while self.at < len(self.text):
             stage = pipeline[-1]
+            stage.scope = self.scope
             if self.take(r"(?:[ \t\r]|\\\r?\n)+|#[^\n]*"):
                 continue
             if self.take(r"\|(?!\|)&?"):
@@ -92,6 +96,7 @@ class _Reader:
                 while sign == "\n" and waiting:
                     self.here_document(*waiting.pop(0))
                 brackets += (sign == "(") - (sign == ")")
+                self.scope = (*self.scope, self.at) if sign == "(" else self.scope[:-1] if sign == ")" else self.scope
                 if is_nested and brackets < 0:
                     break
                 if stage.words or stage.outputs:  # a pipe goes on over a line end, and into a bracket
@@ -110,7 +115,7 @@ class _Reader:
             stage.input += word + "\n"
         elif "<<" in sign:
             return [(stage, word, self.text[start : self.at] == word)]
-        elif ">" in sign and not sign.endswith("&"):
+        elif ">" in sign and not (sign.endswith("&") and re.fullmatch(r"\d*-?", word)):  # 2>&1 names no file
             stage.outputs.append(word)
         return []
 
@@ -144,6 +149,7 @@ class _Reader:
     def substitution(self, in_quotes: bool = True) -> str:
         start = self.at
         if self.take(r"\$\(" if in_quotes else r"[$<>]\("):
+            self.scope = (*self.scope, self.at)
             self.read(is_nested=True)
         elif part := self.take(r"`[^`]*`?"):
             self.pipelines += _Reader(part.strip("`")).read()

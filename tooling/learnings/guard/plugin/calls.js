@@ -30,13 +30,22 @@ export function writesOf(call) {
     writes.push(...texts(call.args, rules.PATH_KEYS).map((name) => ({ file: absolute(call.folder, name), text })));
     writes.push(...patched(texts(call.args, ["input"]).join(""), call.folder));
   }
-  let folder = absolute(call.folder, texts(call.args, ["workdir"]).join(""));
+  const start = absolute(call.folder, texts(call.args, ["workdir"]).join(""));
+  const visited = new Map([["", [start]]]); // by subshell, as a `cd` ends with its brackets
   for (const command of commandsOf(call)) {
-    if (command.words[0] === "cd") folder = absolute(folder, command.words.slice(1).at(-1) ?? "~");
+    const around = ["", ...command.scope.map((_, index) => command.scope.slice(0, index + 1).join())];
+    const trail = moved(visited.get(around.findLast((each) => visited.has(each))), command.words);
+    visited.set(around.at(-1), trail);
+    const folder = trail.at(-1);
     const names = writtenBy(command, folder).filter((name) => !name.startsWith("/dev/"));
     writes.push(...names.map((name) => ({ file: absolute(folder, name), text: command.input })));
   }
   return writes;
+}
+
+function moved(trail, words) {
+  if (["popd", "cd -"].includes(words.join(" "))) return trail.length > 1 ? trail.slice(0, -1) : trail;
+  return ["cd", "pushd"].includes(words[0]) ? [...trail, absolute(trail.at(-1), words.slice(1).at(-1) ?? "~")] : trail;
 }
 
 function fits(form, command) {
@@ -51,7 +60,7 @@ function fits(form, command) {
 const texts = (part, keys) => keys.map((key) => part?.[key]).filter((value) => typeof value === "string");
 
 function absolute(folder, name) {
-  const bare = name.trim().replace(/^@|^file:\/\//, "").replaceAll("\0", "");
+  const bare = name.trim().replace(/^@|^file:\/\//, "").replaceAll("\0", "").replace(new RegExp(rules.THIS_FOLDER), ".");
   return path.resolve(folder, bare.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => os.homedir()));
 }
 
@@ -73,7 +82,8 @@ function writtenBy(command, folder) {
     const inside = names.map((name) => `${last}/${path.basename(name)}`);
     changed.push(...(statOf(absolute(folder, last))?.isDirectory() ? inside : [last]));
   }
-  return [...command.outputs, ...changed];
+  const named = command.line.match(`^${rules.WRITES_NAMED}`);
+  return [...command.outputs, ...changed, ...(named ? [named[1].replaceAll("␣", " ")] : [])];
 }
 
 function pathRules(file, root, policy) {

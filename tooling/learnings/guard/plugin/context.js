@@ -28,23 +28,30 @@ export function briefingFor(root, prompt) {
     ...rules.LOGS.flatMap((name) => lessonsIn(path.join(root, name))),
   ];
   const rarity = new Map(task.map((term) => [term, 1 / Math.log(2 + all.filter(({ head }) => head.has(term)).length)]));
-  const scored = all.map((each) => ({ ...each, score: bearing(rarity, each) })).filter(({ score }) => score);
+  const scored = all.map((each) => ({ ...each, ...bearing(rarity, each) })).filter(({ score }) => score);
+  const ranked = scored.sort((first, second) => second.score - first.score).filter((each, at) => each.isNear || !at);
   const lines = [rules.BRIEF_HEADING];
-  for (const { line } of news(root, scored.sort((first, second) => second.score - first.score).slice(0, 30))) {
+  for (const { line } of news(root, ranked.slice(0, 30))) {
     const point = [...safe(line)].slice(0, LINE_LENGTH).join("") + (line.length > LINE_LENGTH ? "…" : "");
     if (lines.length <= MOST_LINES && tokensIn([...lines, point].join("\n")) <= rules.BRIEF_BUDGET) lines.push(point);
   }
   return lines.length > 1 ? lines.join("\n") : "";
 }
 
-// Zero unless it shares half of the task, or several words that are much of either.
+// Near, if it shares half of the task, or several words that are much of either. A guess, if both are short and
+// share a word: that is told only if nothing beats it.
 function bearing(rarity, { head, rest }) {
   const shared = [...rarity.keys()].filter((term) => head.has(term) || rest?.has(term));
   const named = shared.filter((term) => head.has(term));
   const [ofTask, ofHead] = [shared.length / rarity.size, named.length / head.size];
   const isNear = ofTask >= 0.5 || (shared.length >= 2 && Math.max(ofTask, ofHead) >= 0.3);
-  return isNear && named.length ? [...named, ...shared].reduce((sum, term) => sum + rarity.get(term), 0) : 0;
+  const isGuess = wordsIn(rarity.keys()) <= 5 && wordsIn(head) <= 12;
+  const score = [...named, ...shared].reduce((sum, term) => sum + rarity.get(term), 0);
+  return { isNear, score: named.length && (isNear || isGuess) ? score : 0 };
 }
+
+// Chinese pairs overlap, so two come to a word.
+const wordsIn = (terms) => [...terms].reduce((sum, term) => sum + (holds("^[\u3040-\ud7af]", term) ? 0.5 : 1), 0);
 
 // Without what the boot file, or a better lesson, says already.
 function* news(root, ranked) {

@@ -3,8 +3,8 @@ import { begins, rules } from "./common.js";
 
 const DEEPEST_SCRIPT = 4;
 
-export function* commandsIn(script, depth = 0) {
-  for (const pipeline of new Reader(script).read()) {
+export function* commandsIn(script, depth = 0, outer = []) {
+  for (const [number, pipeline] of new Reader(script).read().entries()) {
     let input = "";
     let after = [];
     for (const stage of pipeline) {
@@ -12,19 +12,20 @@ export function* commandsIn(script, depth = 0) {
       const line = lineOf(words);
       const printed = words.slice(/^-[neE]+$/.test(words[1]) ? 2 : 1);
       input += stage.input + (begins(rules.PRINTS, line) ? `${printed.join(" ")}\n` : "");
-      yield { words, line, input, outputs: stage.outputs, after };
+      const scope = [...outer, ...stage.scope];
+      yield { words, line, input, outputs: stage.outputs, after, scope };
       after = [...after, line];
       if (depth >= DEEPEST_SCRIPT) continue;
       const length = prefixLength(rules.SCRIPT_RUNNERS, line);
-      if (length) yield* commandsIn(words.slice(length).join(" "), depth + 1);
-      else if (begins(rules.READS_SCRIPT, line)) yield* commandsIn(input, depth + 1);
+      if (length) yield* commandsIn(words.slice(length).join(" "), depth + 1, [...scope, -1 - number]);
+      else if (begins(rules.READS_SCRIPT, line)) yield* commandsIn(input, depth + 1, [...scope, -1 - number]);
     }
   }
 }
 
 const lineOf = (words) => words.map((word) => word.replace(/\s+/g, "␣") || "␣").join(" ");
 const prefixLength = (patterns, line) => line.match(`^(?:${patterns.join("|")})(?= )`)?.[0].split(" ").length ?? 0;
-const newStage = () => ({ words: [], outputs: [], input: "" });
+const newStage = () => ({ words: [], outputs: [], input: "", scope: [] });
 
 function unwrapped(words) {
   while (words.length) {
@@ -39,6 +40,7 @@ function unwrapped(words) {
 class Reader {
   at = 0;
   pipelines = [];
+  scope = []; // where each open bracket is
 
   constructor(text) {
     this.text = text;
@@ -59,6 +61,7 @@ class Reader {
     const waiting = [];
     while (this.at < this.text.length) {
       const stage = pipeline.at(-1);
+      stage.scope = this.scope;
       if (this.take(/(?:[ \t\r]|\\\r?\n)+|#[^\n]*/y)) continue;
       if (this.take(/\|(?!\|)&?/y)) {
         pipeline.push(newStage());
@@ -67,6 +70,7 @@ class Reader {
       } else if ((sign = this.take(/\|\||[;&\n()]/y))) {
         while (sign === "\n" && waiting.length) this.hereDocument(...waiting.shift());
         brackets += (sign === "(") - (sign === ")");
+        this.scope = sign === "(" ? [...this.scope, this.at] : sign === ")" ? this.scope.slice(0, -1) : this.scope;
         if (isNested && brackets < 0) break;
         if (stage.words.length || stage.outputs.length) {
           this.pipelines.push(pipeline);
@@ -86,7 +90,7 @@ class Reader {
     const word = this.word();
     if (sign.endsWith("<<<")) stage.input += `${word}\n`;
     else if (sign.includes("<<")) return [[stage, word, this.text.slice(start, this.at) === word]];
-    else if (sign.includes(">") && !sign.endsWith("&")) stage.outputs.push(word);
+    else if (sign.includes(">") && !(sign.endsWith("&") && /^\d*-?$/.test(word))) stage.outputs.push(word);
     return [];
   }
 
@@ -121,8 +125,12 @@ class Reader {
   substitution(inQuotes = true) {
     const start = this.at;
     let part;
-    if (this.take(inQuotes ? /\$\(/y : /[$<>]\(/y)) this.read(true);
-    else if ((part = this.take(/`[^`]*`?/y))) this.pipelines.push(...new Reader(part.replaceAll("`", "")).read());
+    if (this.take(inQuotes ? /\$\(/y : /[$<>]\(/y)) {
+      this.scope = [...this.scope, this.at];
+      this.read(true);
+    } else if ((part = this.take(/`[^`]*`?/y))) {
+      this.pipelines.push(...new Reader(part.replaceAll("`", "")).read());
+    }
     return this.text.slice(start, this.at);
   }
 }
