@@ -107,6 +107,10 @@ def test_foundry_s_tools_and_resources(space, tmp_path):
         assert json.loads(await call("blackboard_read", wave="one", full=True))[0]["data"]["producedBy"] == "packer"
         await call("contract_validate", schema="handoff.v1", path=read["file"])
         assert "wave: is missing" in await call("contract_validate", True, schema="handoff", data=handoff, agent="a")
+        whole = handoff | {"wave": "one"}
+        await call("contract_validate", schema="handoff", data=[whole], agent="a")
+        wordy = whole | {"summary": "长" * 1000}
+        assert "3 times its budget" in await call("contract_validate", True, schema="handoff", data=wordy, agent="a")
         costs = json.loads(await call("token_report"))
         assert [each["files"] for each in costs["read_on_demand"].values()] == [1, 1, 1]
 

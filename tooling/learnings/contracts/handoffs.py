@@ -83,15 +83,21 @@ def handoff_problems(data: Any, budget: int, contract: str | None = None) -> lis
     return found
 
 
+def completed(data: Any, contract: str | None, agent: str | None, wave: str | None = None) -> Any:
+    """With `schema`, `producedBy` and `wave` filled in where they are left out."""
+    return _filled(data, {"schema": contract and contract_name(contract), "producedBy": agent, "wave": wave})
+
+
 def put_handoff(
     workspace: Workspace, wave: str, agent: str, data: Any, contract: str | None = None, dry_run: bool = False
 ) -> Stored:
-    """Fills in `schema`, `producedBy` and `wave` where they are left out, and redacts secrets."""
+    """Completes it, and redacts secrets."""
     file = handoff_file(wave, agent)
     path = _inside(workspace, file)
     require_plain(data, "the hand-off")
-    filled = _filled(data, {"schema": contract and contract_name(contract), "producedBy": agent, "wave": wave})
+    filled = completed(data, contract, agent, wave)
     clean = _redacted(filled)
+    is_redacted = clean != filled
     content = (json.dumps(clean, ensure_ascii=False, indent=2) + "\n").encode("utf-8", "replace")
     clean = parse_document(content, "the hand-off")  # what is stored must read back
     if found := handoff_problems(clean, workspace.settings.handoffs.summary_tokens, contract):
@@ -103,7 +109,7 @@ def put_handoff(
         if not dry_run:
             write_files([Rewrite(path, old, content)])
     action = "created" if old is None else "unchanged" if old == content else "replaced"
-    return Stored(Handoff(wave, agent, file, clean, []), action, _redacted(filled) != filled)
+    return Stored(Handoff(wave, agent, file, clean, []), action, is_redacted)
 
 
 def get_handoffs(workspace: Workspace, wave: str | None = None, agent: str | None = None) -> list[Handoff]:
@@ -148,7 +154,7 @@ def _name(what: str, name: str) -> str:
 def _inside(workspace: Workspace, file: str) -> Path:
     path = workspace.root / file
     if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(workspace.root)):
-        raise LearningsError("outside-workspace", f"{file} leads outside the workspace; remove the link")
+        raise LearningsError("outside-workspace", f"{file} leads outside the workspace; put a copy inside")
     return path
 
 

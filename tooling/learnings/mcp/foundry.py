@@ -8,8 +8,8 @@ from typing import NamedTuple
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.text import shorten
 from learnings.contracts.catalogue import contract_name, contract_names, schema_of
-from learnings.contracts.checking import listed, require_plain, violations
-from learnings.contracts.handoffs import described, get_handoffs, put_handoff, read_handoff
+from learnings.contracts.checking import listed, require_plain
+from learnings.contracts.handoffs import completed, described, get_handoffs, handoff_problems, put_handoff, read_handoff
 from learnings.hosts.boot import NOT_LOADED_IN, estimated_tokens
 from learnings.knowledge.index import current_index
 from learnings.knowledge.notes import CONFIDENCES, FACT_TYPES
@@ -130,8 +130,8 @@ def _validate(workspace: Workspace, arguments: Arguments) -> str:
         found = read_handoff(workspace, arguments["path"], contract).problems
     else:
         require_plain(data, "data")
-        known = {"schema": contract} | ({"producedBy": arguments["agent"]} if "agent" in arguments else {})
-        found = violations(known | data if isinstance(data, dict) else data, contract)
+        budget = workspace.settings.handoffs.summary_tokens
+        found = handoff_problems(completed(data, contract, arguments.get("agent")), budget, contract)
     if found:
         raise LearningsError("broken-contract", f"it does not meet {contract}: {listed(found)}")
     return f"It meets {contract}."
