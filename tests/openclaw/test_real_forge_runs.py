@@ -20,10 +20,10 @@ def test_a_request_becomes_a_plugin_and_a_skill_is_evolved(new_claw):
         return call("write", path="spec.json", content=json.dumps({"description": "Counts words.", "tools": [tool]}))
 
     design = call("write", path="design.json", content=json.dumps({"kind": "plugin", "name": "words"}))
-    research = claw.model.script("# Task research", design)
+    research = claw.model.script("# Task research", call("read", path="manual/plugins/building-plugins.md"), design)
     claw.model.script("# Task draft", spec)
     run = claw.learnings("forge", "implement", request, "--yes")
-    assert outcomes(run, "draft") == ["check", "passed"] and "manual/plugins/" in research.requests[0].said
+    assert outcomes(run, "draft") == ["check", "passed"] and "registerTool" in research.requests[1].results[0]
     assert "split(' ')" in (claw.workspace / ".learnings-drafts/words/tools/count_words.js").read_text()
 
     cases = [{"input": "The ferry is back."}, {"input": "A zebra escaped.", "kept_back": True}]

@@ -4,8 +4,9 @@ The agent works in a folder of its own under the state folder, which lasts as lo
 """
 
 import json
+import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -35,6 +36,7 @@ from learnings.forge.proposing import proposals_for, propose_checked
 from learnings.forge.spec import SCHEMAS
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
+from learnings.promote.drafts import Files
 from learnings.promote.proposal import Proposal
 from learnings.record.escaping import cleaned, cleaned_line
 from learnings.runner.drafting import require_trusted
@@ -48,10 +50,16 @@ from learnings.runner.store import Options, Run, all_runs, keep_text
 
 ADDITIONS = {"tool": ("plugin",), "handler": ("plugin", "hook")}  # with the kinds that take each
 DESIGN, SPEC, REJECTED = "design.json", "spec.json", "rejected/"
-_MOST_PAGES = 3
+_MOST_HITS = 5
+_AUTHORING_PAGES = {
+    "tools/creating-skills.md": "is on skills",
+    "automation/hooks/event-types.md": "is on a hook's events",
+    "plugins/building-plugins.md": "is on plugins and their tools",
+    "plugins/hooks.md": "is on a plugin's events",
+}
 _RESEARCH = f"""\
 Decide what OpenClaw needs in order to do what request.md asks; build nothing yet. guide.md has the kinds, installed.md
-what is there already, and manual/ may hold pages of OpenClaw's manual. `learnings forge docs QUERY` searches it all.
+what is there already, and manual.md pages to read. `learnings forge docs QUERY` searches all of OpenClaw's manual.
 Write {DESIGN}: {{"kind": "...", "name": "lower-case-with-hyphens", "notes": "the approach, and what you found"}}"""
 _DRAFT = f"""\
 Write {SPEC}: all that request.md asks, of the kind in {DESIGN}, in the shape that guide.md and schemas.json give.
@@ -103,7 +111,7 @@ def _plan(workspace: Workspace, title: str, objective: str, alias: str, kind: st
     design = partial(_design, workspace, kind=kind, name=name)
     designed = Check("a known kind, and a name that it can have", function=partial(_problem, design))
     checked = Check("`learnings forge check` of what the spec makes", function=partial(_draft_problem, workspace))
-    sources, shapes = ("request.md", "guide.md", "installed.md", "manual/"), ("guide.md", "schemas.json")
+    sources, shapes = ("request.md", "guide.md", "installed.md", "manual.md"), ("guide.md", "schemas.json")
     research = Task("research", _RESEARCH + fixed, alias, sources, (DESIGN,), (designed,))
     draft = Task("draft", _DRAFT, alias, ("request.md", DESIGN, REJECTED, *shapes), (SPEC,), (checked,))
     aliases = {each: alias_named(workspace, each) for each in (*workspace.settings.runner.aliases, alias)}
@@ -190,19 +198,24 @@ def _furnish(work: Work) -> None:
         "guide.md": Path(__file__).with_suffix(".md").read_text(encoding="utf-8"),
         "schemas.json": json.dumps({**SCHEMAS, "events": EVENTS}, separators=(",", ":")),
         "installed.md": installed or "Nothing is installed.\n",
-        **dict(_pages(work.plan.objective)),
+        **_manual(work.plan.objective),
     }
     for name, text in files.items():
         keep_text(work.folder / name, text)
-    for name in ("manual", REJECTED):
-        (work.folder / name).mkdir(exist_ok=True)
+    (work.folder / REJECTED).mkdir()
     if git_folder(work.folder):  # or the run would commit to whatever repository holds the state folder
         git(work.folder, "init", "--quiet")
 
 
-def _pages(subject: str) -> Iterator[tuple[str, str]]:
-    """None where there is no manual, as with an executor other than OpenClaw."""
-    with suppress(LearningsError):
-        manual, words = find_manual(), " ".join(filter(str.isalnum, subject.lower().replace(".", " ").split()))
-        for hit in search_manual(manual, words or subject, _MOST_PAGES):
-            yield f"manual/{hit.page}", read_page(manual, hit.page)
+def _manual(subject: str) -> Files:
+    """Copies, since the agent's file tools stay in its folder. A request's words match loosely, so none is quoted."""
+    files, lines = {}, []
+    with suppress(LearningsError):  # there may be no manual, as with an executor other than OpenClaw
+        manual = find_manual()
+        hits = search_manual(manual, " ".join(re.findall(r"\w+", subject.lower())), _MOST_HITS)
+        pages = {hit.page: f"may bear on the request: {hit.heading}: {hit.snippet}" for hit in hits}
+        pages = {page: about for page, about in _AUTHORING_PAGES.items() if (manual / page).is_file()} | pages
+        for page, about in pages.items():
+            files[f"manual/{page}"] = read_page(manual, page)
+            lines.append(f"- manual/{page} {about}\n")
+    return {**files, "manual.md": "".join(lines) or "There is no manual here.\n"}
