@@ -7,9 +7,10 @@ import shutil
 import subprocess
 import sys
 
+import click
 import pytest
 
-from learnings.cli.main import COMMANDS, cli
+from learnings.cli.main import cli
 from learnings.lint.linter import RULES
 from support import PROJECT
 
@@ -61,8 +62,25 @@ def test_an_installed_copy_carries_the_skill_and_runs(tmp_path, origin):
     )
 
 
+def commands(group=cli, path="learnings"):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        yield from commands(command, name) if isinstance(command, click.Group) else [(f"{path} {name}", command)]
+
+
 def test_every_command_flag_and_rule_is_documented():
     manual = "".join(path.read_text(encoding="utf-8") for path in PROJECT.glob("docs/*.md"))
-    flags = {max(option.opts, key=len) for name in COMMANDS for option in cli.get_command(None, name).params}
-    names = [*(f"learnings {name}" for name in COMMANDS), *RULES, *(flag for flag in flags if flag.startswith("--"))]
+    flags = {max(option.opts, key=len) for _, command in commands() for option in command.params}
+    names = [*(name for name, _ in commands()), *RULES, *sorted(flag for flag in flags if flag.startswith("--"))]
     assert [name for name in names if not re.search(rf"{name}(?![\w-])", manual)] == []
+
+
+def test_the_readme_links_every_page_and_no_link_is_dead():
+    pages = [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]
+    links = {
+        (page.parent / target).resolve(): page
+        for page in reversed(pages)
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    }
+    assert [path for path in links if not path.exists()] == []
+    assert [page.name for page in pages[1:] if links.get(page.resolve()) != pages[0]] == []
