@@ -56,9 +56,7 @@ def make_filters(**written: str | None) -> list[Filter]:
     for field, value in written.items():
         if value is not None:
             if not (found := read_filter(field, value)):
-                raise BadInput(
-                    "bad-filter", f"--{field} cannot be {value!r}; use {_EXPECTED.get(field, 'a word')}"
-                )
+                raise BadInput("bad-filter", f"--{field} cannot be {value!r}; use {_EXPECTED.get(field, 'a word')}")
             filters.append(found)
     return filters
 
