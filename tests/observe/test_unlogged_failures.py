@@ -58,7 +58,8 @@ def test_a_cron_job_is_one_task_and_cannot_flood_the_log(space, observe):
     goal = "[cron:a7b7 nightly backup] Check it.\nCurrent time: noon"
     observe(*(Chat(f"run{number}").turn(goal, BROKEN, sender=CRON, ago=1 + number % 2) for number in range(30)))
     (found,) = space.json("patterns")["patterns"]
-    assert (found["task_names"], found["state"], found["occurrences"]) == (["nightly backup"], "persistent", 10)
+    assert (found["task_names"], found["state"], found["occurrences"]) == (["nightly backup"], "persistent", 30)
+    assert len(space.book().entries[0].seen) == 10
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from skills_ref import validate
 
 from learnings.observe.calls import Call
 from learnings.observe.script import as_source, generalised, variable
-from learnings.observe.shell import read_command, shape_of
+from learnings.observe.shell import pieces_of, read_command
 from observe.transcripts import STRANGER, Chat, sh, tool, write
 from support import COMMAND
 
@@ -131,7 +131,7 @@ WORDS += ["&&", "run", "export", "printf", "2>", "7", "A/b", "''", "#", "\\\n", 
 @settings(max_examples=1500)
 @given(st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join))
 def test_the_quick_shape_of_any_command_is_its_shape(command):
-    assert shape_of(command) == read_command(command).shape
+    assert read_command(command).shape == "".join("\0" if each.is_data else each.text for each in pieces_of(command))
 
 
 @settings(max_examples=60)

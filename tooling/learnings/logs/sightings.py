@@ -1,5 +1,8 @@
 """The `- Seen: when | task | note` line."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from learnings.logs.dates import When, parse_when
@@ -29,6 +32,15 @@ class Sighting(NamedTuple):
 def task_key(task: str) -> str:
     """Case and punctuation do not tell two tasks apart."""
     return plain_name(task).replace(" ", "") if task else ""
+
+
+def read_unlisted(values: Iterable[str]) -> Counter[When]:
+    """`- Unlisted: 2026-03-02 ×35`: times that the counter holds and that got no line, from that day or moment on."""
+    found: Counter[When] = Counter()
+    for written, times in re.findall(r"([^\s,]+) ×(\d{1,9})", " ".join(values)):
+        if when := parse_when(written):
+            found[when] += int(times)
+    return found
 
 
 def read_sighting(value: str) -> Sighting | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from learnings.base.secrets import REDACTED, clues
-from learnings.observe.shell import read_command
+from learnings.observe.shell import deciding_commands, read_command
 from learnings.record.escaping import cleaned
 
 SUCCESS, FAILURE, PARTIAL, UNKNOWN = "success", "failure", "partial", "unknown"
@@ -20,15 +20,28 @@ ERROR_WORDS = re.compile(
 _MARGIN = 3400  # beyond a cut, so that a secret which crosses it is still recognised
 _UNSPACED = "".join(map(chr, range(33, 127)))
 _SECRET_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)|secret|token|api_?key|authorization|cookie)$")
-_PASSWORD_OPTION = re.compile(
-    r"""(\bcurl\b[^\n|;]{0,300}? (?:-u|--user) ?["']?[^\s:]+:|\bsshpass -p ?|\bmysql\w* (?:[^\n|;]{0,300}? )?-p)"""
-    r"""(?!["']?\$)(?:'[^']*'|"[^"]*"|[^\s'"]+)"""
+# Beyond what every text is searched for: the places in a command, a header or JSON where any value is a secret.
+_CREDENTIAL = re.compile(
+    r"""(\bcurl\b[^\n|;]{0,300}? (?:-u|--user) ?["']?[^\s:]+:|\bsshpass -p ?|\bmysql\w* (?:[^\n|;]{0,300}? )?-p"""
+    r"""|\bredis-cli (?:[^\n|;]{0,300}? )?-a | login (?:[^\n|;]{0,300}? )?-p |[A-Z]_(?:PASS|PWD)(?:=|": )| --pass[ =]"""
+    r"""|(?i:"(?:authorization|cookie)": ))(?!["']?\$)(?:'[^']*'|"[^"]*"|[^\s'"]+)"""
+    r"""|(?i:((?:(?<=["'])|^|(?<=^[<>] ))(?:(?:set-)?cookie|authorization): ))(?![^'"\n]*\$)[^'"\n]+""",
+    re.MULTILINE,
 )
-_CLUES = (*clues(), "curl", "sshpass", "mysql")
+_OWN_CLUES = ("curl", "pass", "_pwd", "mysql", "redis-cli", " login ", "cookie", "authorization")
+_ALL_CLUES = {*clues(), *_OWN_CLUES}
+_CLUES = sorted(clue for clue in _ALL_CLUES if not any(other in clue for other in _ALL_CLUES - {clue}))
+_ASCII_CLUES = [clue for clue in _CLUES if clue.isascii()]
 _PACING = frozenset(("yieldMs", "timeout", "timeoutSeconds", "title", "background"))  # no part of what is done
 # For these, exit code 1 is an answer: nothing matched, or there is a difference.
 _QUESTIONS = frozenset("grep egrep fgrep zgrep rg ag pgrep diff cmp test [ [[ which type".split())  # noqa: SIM905
-_ASKING = re.compile(r"\bcommand -v |\bgit (?:grep|check-ignore|diff\b.* --(?:quiet|exit-code))")
+_MAY_ASK = re.compile(r"grep|diff|\[|\b(?:rg|ag|cmp|test|which|type|command|git)\b")
+_ASKING = re.compile(r"command -v |git (?:-C \S+ )?(?:grep|check-ignore|diff\b.* --(?:quiet|exit-code))")
+# What runs another command and hands on its exit code.
+_RELAY = re.compile(
+    r"""(?s)(?:sudo )?(?:(?:ba|z|da)?sh -l?c|xargs(?: -\S+)*|(?:ssh|(?:docker|podman|kubectl) exec)"""
+    r"""(?: -[bFiJlnopuw] \S+| -\S+)* \S+(?: --)?) (["']?)(.+)\1\s*"""
+)
 _EXIT_NOTE = re.compile(r"\s*(?:\(Command exited with code \d+\)|\(no output\)|\n\nCommand not found)")
 
 Json = dict[str, Any]
@@ -64,11 +77,12 @@ def _redacted(text: str) -> str:
     is_plain = text.replace("\n", "").isprintable()
     if is_plain and not _has_clue(text.lower()):
         return text.strip()
-    return _PASSWORD_OPTION.sub(rf"\1{REDACTED}", cleaned(text))
+    return _CREDENTIAL.sub(rf"\1\2{REDACTED}", cleaned(text))
 
 
 def _has_clue(text: str) -> bool:
-    for clue in _CLUES:  # noqa: SIM110  (any() takes twice as long, and every argument comes through here)
+    # any() takes twice as long, and every argument comes through here.
+    for clue in _ASCII_CLUES if text.isascii() else _CLUES:  # noqa: SIM110
         if clue in text:
             return True
     return False
@@ -128,21 +142,26 @@ def settle(call: Call, result: Json, time: float) -> None:
         return
     told = details.get("error") or details.get("aggregated")
     output = _EXIT_NOTE.sub("", told if isinstance(told, str) else text_of(result.get("content")))
-    if code == 1 and is_question(call.command, output):
+    if is_question(call.command, call.exit_code, output):
         call.outcome = SUCCESS
     else:
         call.outcome, call.error = FAILURE, kept_end(output) if call.command else kept(output, LONGEST_ERROR)
 
 
-def is_question(command: str, output: str) -> bool:
-    """Whether exit code 1 only meant "no"."""
-    if "git " not in command and "command" not in command and _QUESTIONS.isdisjoint(re.split(r"[\s;&|(/]", command)):
+def is_question(command: str, code: int | None, output: str) -> bool:
+    """Whether the exit code only meant "no". `xargs` turns a 1 into 123."""
+    if not (code == 1 or (code == 123 and "xargs" in command)) or not _MAY_ASK.search(command):
         return False
-    programs = read_command(command).programs
-    asks = [program in _QUESTIONS for program in programs]
-    is_asking = bool(_ASKING.search(command))
+    deciding = deciding_commands(command)
     if not output.strip():
-        return any(asks) or is_asking
-    if len(asks) == 1:
-        return asks[0] or is_asking
-    return bool(asks) and (asks[-1] or is_asking) and not ERROR_WORDS.search(output[-2000:])
+        return any(map(_asks, deciding))
+    if code == 1 and len(read_command(command).heads) == 1 and not _RELAY.fullmatch(command):
+        return _asks(command)
+    said = re.sub(r"(?m)^[<>+ -].*", "", output[-2000:]) if "diff" in deciding[-1] else output[-2000:]
+    return _asks(deciding[-1]) and not ERROR_WORDS.search(said)
+
+
+def _asks(command: str) -> bool:
+    if relayed := _RELAY.fullmatch(command):
+        return any(map(_asks, deciding_commands(relayed[2])))
+    return bool(_ASKING.search(command)) or not _QUESTIONS.isdisjoint(read_command(command).programs)

@@ -15,9 +15,11 @@ _ENGLISH = (
 )
 _CHINESE = (
     r"^(?:不对|错了|不是的|不是这样)|(?:你|又|搞|弄|写|说|记|理解|发)错了|(?<!对)不对[，。！,!]|我(?:不是|已经|早就)?(?:跟你|和你)?说(?:过|了多少)"
-    r"|我不是让你|不是.{1,20}[，,](?:而|应该)是|(?:以后|下次|今后)(?:都|请|一律)?(?:不要|别|要|记得|必须)|从现在(?:起|开始)"
+    r"|我不是让你|(?<!是)不是.{1,20}[，,](?:而|应该)?是"
+    r"|(?:以后|下次|今后)(?:都|请|一律)?(?:不要|别|记得|必须|要(?![^。！，]*[？?]))|从现在(?:起|开始)"
     r"|你(?:又)?忘了|不要再|别再"
 )
+_SIMPLIFIED = str.maketrans("對錯這樣寫說記發經過讓應該後請別須從現開", "对错这样写说记发经过让应该后请别须从现开")
 # Each English pattern needs one of these words. Few messages have any, and the patterns are slow.
 _CUES = frozenset(b"wrong incorrect not no nope you now times stop again actually".split())
 _SPACED = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
@@ -29,4 +31,4 @@ def is_correction(message: str) -> bool:
         return False
     own = re.sub(r"(?ms)```.*?(?:```|\Z)|^>[^\n]*|\"[^\"\n]*\"|“[^”\n]*”", " ", message).strip().lower()
     own = re.sub(r"(?:if|whether|when|unless) (?:\w+ ){0,2}(?:that|this|it|you)\b[^.,;!]*", " ", own)
-    return bool(re.search(_ENGLISH, own) or (not own.isascii() and re.search(_CHINESE, own)))
+    return bool(re.search(_ENGLISH, own) or (not own.isascii() and re.search(_CHINESE, own.translate(_SIMPLIFIED))))

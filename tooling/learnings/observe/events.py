@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
+
 from learnings.base.errors import LearningsError
 from learnings.observe.calls import Json
 from learnings.observe.sources import first_bytes
@@ -34,15 +36,20 @@ class Branches(Exception):
     """The file is a tree, so it has to be read to its end before any event can be trusted."""
 
 
-_decode = json.JSONDecoder().raw_decode
+_decode = msgspec.json.Decoder().decode
 
 
 def _parsed(text: str) -> Json | None:
     try:
-        event, end = _decode(text := text.strip())
-    except (ValueError, AttributeError, RecursionError):
+        try:
+            event = _decode(text)
+        except (
+            msgspec.DecodeError
+        ):  # three times as fast, but it refuses the half of an emoji that a cut output ends in
+            event = json.loads(text)
+    except (ValueError, TypeError, RecursionError):
         return None
-    return event if isinstance(event, dict) and end == len(text) else None
+    return event if isinstance(event, dict) else None
 
 
 def _row(text: str | None, packed: bytes) -> Json | None:

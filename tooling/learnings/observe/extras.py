@@ -64,7 +64,7 @@ def upkeep(workspace: Workspace, dry_run: bool) -> Iterator[str]:
 
 def _done(done: "Pass", days: int) -> Iterator[str]:
     created = [each.id for each in done.entries if each.action == "created"]
-    bumped = [each for each in done.entries if each.action == "bumped"]
+    bumped = [each for each in done.entries if each.action == "bumped" and each.sightings]
     if created:
         names = ", ".join(created[:3] + ["…"] * (len(created) > 3))
         yield f"Logged {plural(len(created), 'repeated failure')} from the transcripts: {names}"

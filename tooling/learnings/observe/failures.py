@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -15,6 +15,7 @@ from learnings.logs.dates import When, parse_when
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.sightings import Sighting
+from learnings.observe.crowding import Share, count_unlisted, shared_out, unlisted
 from learnings.observe.judging import Failure, signature
 from learnings.observe.store import DONE, NEW, WAITING, Store
 from learnings.observe.turns import MODEL
@@ -27,7 +28,6 @@ from learnings.record.steps import Add, Amend, Move, amend, subject
 
 KEY_PREFIX = "observed."
 PATIENCE_SECONDS = 3600  # with a turn that has not ended: the agent may yet fix the failure, or log it
-MOST_A_DAY, MOST_A_TASK = 12, 5  # sightings of one failure; a job that fails every minute must not flood the log
 _READY = "NOT (is_open AND ended > ?)"
 
 
@@ -43,6 +43,7 @@ class Noted(NamedTuple):
     summary: str
     action: str  # created or bumped
     sightings: int
+    unlisted: int  # further times, which are only counted
 
 
 def local_time(seconds: float) -> When:
@@ -81,6 +82,7 @@ def log_failures(draft: Draft, store: Store, keys: Sequence[str]) -> tuple[list[
     known: defaultdict[Entry, list[Occurrence]] = defaultdict(list)
     related: defaultdict[Entry, list[Entry]] = defaultdict(list)
     adds: dict[str, Add] = {}
+    shares: dict[str, Share] = {}
     noted, accounted = [], set()
     for key in keys:
         found = _occurrences(store, key)
@@ -89,25 +91,36 @@ def log_failures(draft: Draft, store: Store, keys: Sequence[str]) -> tuple[list[
             known[entries[0]] += found
             related[entries[0]] += entries
         elif len(waiting) >= book.workspace.settings.observe.failures:
-            sightings = _capped([each.sighting for each in waiting], [])
+            share = shared_out([each.sighting for each in waiting], [], [], book)
+            sightings = share.listed
             while (identifier := new_id(book, "ERR", sightings[0].when)) in adds:
                 continue
             report = _report(waiting)
             adds[identifier] = Add(
                 book.workspace.log_name("error"), identifier, entry_text(identifier, report, "", sightings)
             )
-            noted.append(Noted(identifier, report.summary, "created", len(sightings)))
+            shares[identifier] = share
+            noted.append(Noted(identifier, report.summary, "created", len(sightings), share.unlisted.total()))
         else:
             continue
         accounted.add(key)
     steps: list[Amend | Move] = []
     fixes: dict[Entry, str] = {}
+    crowded: dict[Entry, Share] = {}
     for entry, found in known.items():
-        if sightings := _unlogged(found, list(dict.fromkeys(related[entry]))):
-            steps += _sighted(book, entry, sightings)
+        crowded[entry] = share = _unlogged(book, found, list(dict.fromkeys(related[entry])))
+        if share.listed:
+            steps += _sighted(book, entry, share.listed)
+        if share.listed or share.unlisted:
             fixes[entry] = _suggestion(found)
-            noted.append(Noted(book.name_of(entry), entry.headline, "bumped", len(sightings)))
+            counts = len(share.listed), share.unlisted.total()
+            noted.append(Noted(book.name_of(entry), entry.headline, "bumped", *counts))
     draft.do(*steps, *sorted(adds.values(), key=lambda add: add.id))
+    written = [(draft.book.named(name)[0], share) for name, share in shares.items() if share.unlisted]
+    written += [
+        (subject(draft.book, amend(book, old)) or old, share) for old, share in crowded.items() if share.unlisted
+    ]
+    draft.do(*(count_unlisted(draft.book, entry, share) for entry, share in written))
     _add_fixes(draft, book, fixes)
     return noted, accounted
 
@@ -170,7 +183,7 @@ def _shares_words(entry: Entry, failure: Failure) -> bool:
     return bool(told.intersection(content_terms(f"{failure.call} {failure.line}")))
 
 
-def _unlogged(found: list[Occurrence], entries: list[Entry]) -> list[Sighting]:
+def _unlogged(book: Logbook, found: list[Occurrence], entries: list[Entry]) -> Share:
     """Each sighting that the agent wrote itself stands for the nearest occurrence."""
     written = [seen for entry in entries for seen in entry.sightings]
     rest = {each.sighting.turn: each for each in reversed(found)}
@@ -186,10 +199,11 @@ def _unlogged(found: list[Occurrence], entries: list[Entry]) -> list[Sighting]:
                 del rest[nearest.sighting.turn]
         days = [when.day for when in entry.times]
         counted = [turn for turn, each in rest.items() if days and days[0] <= each.sighting.when.day <= days[-1]]
-        for turn in counted[: entry.count - len(entry.sightings)]:  # it raised the counter, and wrote no line
+        unwritten = entry.count - len(entry.sightings) - unlisted(entry).total()
+        for turn in counted[: max(unwritten, 0)]:  # it raised the counter, and wrote no line
             del rest[turn]
     unlogged = sorted((each.sighting for each in rest.values() if not each.is_done), key=lambda each: each.when.instant)
-    return _capped(unlogged, [seen for seen in written if seen.turn])
+    return shared_out(unlogged, [each.sighting for each in rest.values() if each.is_done], entries, book)
 
 
 def _without_twins(entry: Entry, entries: list[Entry]) -> list[Sighting]:
@@ -202,19 +216,6 @@ def _may_be_one(written: When, happened: When) -> bool:
     """An agent that writes by hand guesses the time of day."""
     is_soon_after = written.time and abs((written.instant - happened.instant).total_seconds()) <= PATIENCE_SECONDS
     return written.day == happened.day or bool(is_soon_after)
-
-
-def _capped(sightings: list[Sighting], written: list[Sighting]) -> list[Sighting]:
-    counts: Counter[object] = Counter(
-        key for seen in written for key in (seen.when.day, (seen.when.day, seen.task_key))
-    )
-    chosen = []
-    for seen in sightings:
-        day = seen.when.day
-        if counts[day] < MOST_A_DAY and counts[day, seen.task_key] < MOST_A_TASK:
-            counts.update([day, (day, seen.task_key)])
-            chosen.append(seen)
-    return chosen
 
 
 def _sighted(book: Logbook, entry: Entry, sightings: list[Sighting]) -> Iterator[Amend | Move]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from learnings.base.files import digest
 from learnings.observe.calls import ERROR_WORDS, FAILURE, PARTIAL, SUCCESS, UNKNOWN, Call
-from learnings.observe.shell import UTILITIES, Command, read_command, shape_of
+from learnings.observe.shell import UTILITIES, read_command
 from learnings.observe.turns import Turn
 
 MOST_STEPS = 30
@@ -76,7 +76,7 @@ def _outcome(turn: Turn, steps: list[Call]) -> str:
 
 def step_hash(call: Call) -> str:
     if command := call.command:
-        return _hashed(shape_of(command) + " workdir" * ("workdir" in call.arguments))
+        return _hashed(read_command(command).shape + " workdir" * ("workdir" in call.arguments))
     arguments = call.arguments
     host = re.match(r"\w+://[^/?]+", arguments.get("url", ""))
     suffix = re.search(r"\.\w+$", arguments.get("path", ""))
@@ -118,16 +118,16 @@ def _is_variant(failed: Call, words: set[str], call: Call) -> bool:
         is_looking = UTILITIES.issuperset(after.programs) and after.programs != before.programs
         # `git push` is not mended by `git pull`, nor `backup run` by `sync run`, but `python` may be by `python3`.
         is_other_action = after.programs == before.programs and after.heads != before.heads
-        is_other_action |= before.programs != after.programs and not _may_be_the_program(failed, before, after)
+        is_other_action |= before.programs != after.programs and not _may_be_the_program(failed, call)
         if is_looking or is_other_action or re.search(r" (?:--help|-h|--version)\b", call.command):
             return False
     return is_close
 
 
-def _may_be_the_program(failed: Call, before: Command, after: Command) -> bool:
+def _may_be_the_program(failed: Call, call: Call) -> bool:
     """Whether other programs can be the same work: this one was missing, or is now run through or after another."""
     is_missing = failed.exit_code in (126, 127)
-    return is_missing or all(any(program in piece.text for piece in after.pieces) for program in before.programs)
+    return is_missing or all(program in call.command for program in read_command(failed.command).programs)
 
 
 def _failure(call: Call, fix: list[Call]) -> Failure:

@@ -1,12 +1,13 @@
 """Read what is new in a transcript into the store."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import msgspec
 
 from learnings.observe.calls import Call
 from learnings.observe.corrections import is_correction
@@ -16,7 +17,6 @@ from learnings.observe.store import DONE, NEW, Store
 from learnings.observe.turns import OWNER, STRANGER, Counts, Session, Turn
 
 _SKILL_IN_PATH = re.compile(r"skills[/\\]+([a-z0-9-]+)")
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass
@@ -101,6 +101,10 @@ def _keep(store: Store, turn: Turn) -> bool:
             "INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?)", [failure.key, turn.id, NEW, _encode(failure)]
         )
     return not known or known[0] // 4 < weight // 4
+
+
+def _encode(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def _stored(call: Call, is_step: bool, is_original: bool, is_trusted: bool) -> tuple[object, ...]:

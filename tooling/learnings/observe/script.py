@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from learnings.observe.calls import Call, is_question
 from learnings.observe.parameters import Parameter, Slot, Template, templates
-from learnings.observe.shell import read_command
+from learnings.observe.shell import pieces_of
 
 SCRIPT = "scripts/run.sh"
 _SCRIPTABLE = {"command", "workdir"}  # any other argument changes where or as whom a command runs
@@ -28,7 +28,7 @@ def generalised(examples: Sequence[Sequence[Call]]) -> tuple[list[Step], list[Pa
 
     outlines = []
     for calls in zip(*examples, strict=True):
-        pieces = [read_command(call.command).pieces for call in calls]
+        pieces = [pieces_of(call.command) for call in calls]
         values = iter(zip(*([piece.text for piece in each if piece.is_data] for each in pieces), strict=True))
         command = [slot(next(values), piece.hint) if piece.is_data else piece.text for piece in pieces[-1]]
         names = [name for name in calls[-1].arguments if all(name in call.arguments for call in calls)]
@@ -84,7 +84,7 @@ def script_text(steps: Sequence[Step], parameters: Sequence[Parameter]) -> str:
     ]
     for number, step in enumerate(steps, 1):
         stop = f'stop {number} "$?"'
-        if is_question(step.example.command, ""):
+        if is_question(step.example.command, 1, ""):
             stop = f'{{ code=$?; [ "$code" -eq 1 ] || stop {number} "$code"; }}  # 1 only means "no"'
         lines += ["", "(", as_source(step), f") || {stop}"]  # not indented: that would change a text of several lines
     return "\n".join(lines) + "\n"

@@ -4,7 +4,7 @@ Whatever might be code counts as fixed: two commands are alike only if it is equ
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ _TOKEN = re.compile(
 )
 # Quoted, or with a mark that no subcommand has; and no address, option, redirection or interpreter.
 _VALUE = r"""(?:'[^':]*+'|"[^":$`\\]*+"|(?!python3|sqlite3)(?:[a-z_][a-z_-]*+)?+[A-Z0-9/][\w./@%+,-]*+)(?![^ ;&|\n])"""
-_SPACED_TOKEN = re.compile(rf"( (?=[^\s\\]))?(?:({_VALUE})|({_TOKEN.pattern}))")
+_UP_TO_A_VALUE = re.compile(rf"((?:(?!{_VALUE})(?:{_TOKEN.pattern}))*)({_VALUE})?")
 _NAMED = re.compile(r"-{0,2}([\w-]+)=")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _PIECE = re.compile(
@@ -59,9 +59,8 @@ class Piece(NamedTuple):
 
 
 class Command(NamedTuple):
-    pieces: tuple[Piece, ...]
-    heads: tuple[str, ...]  # each program that it runs, with its subcommand or script
     shape: str  # equal for commands that differ only in their data
+    heads: tuple[str, ...]  # each program that it runs, with its subcommand or script
 
     @property
     def programs(self) -> list[str]:
@@ -78,54 +77,82 @@ class _Position(NamedTuple):
 
 class _Token(NamedTuple):
     pieces: list[Piece]
-    shape: str
     following: _Position
     is_doubtful: bool  # it may make code of some other word
+
+
+class _Stretch(NamedTuple):
+    pieces: list[Piece]
+    shape: str
+    ended: tuple[str, ...]  # the heads of the simple commands that end in it
+    following: _Position
+    is_doubtful: bool
 
 
 _START, _GAP = _Position(), Piece(" ")
 
 
+def pieces_of(text: str) -> list[Piece]:
+    read = _read_stretch(text, _START)
+    return [Piece(text)] if read.is_doubtful and _is_unreadable(text) else read.pieces
+
+
 @lru_cache(maxsize=256)
 def read_command(text: str) -> Command:
+    """Every call is read. What stands between its values has mostly been seen before, so that is remembered."""
+    shape, position, is_doubtful = "", _START, False
+    heads: tuple[str, ...] = ()
+    for fixed, value in _UP_TO_A_VALUE.findall(text):
+        if fixed:
+            _, part, ended, position, doubt = _read_stretch(fixed, position)
+            shape, heads, is_doubtful = shape + part, heads + ended, is_doubtful or doubt
+        if value and "$" not in value and "`" not in value and (following := _after_value(position)):
+            shape, position = shape + "\0", following
+        elif value:
+            _, part, ended, position, doubt = _read_stretch(value, position)
+            shape, heads, is_doubtful = shape + part, heads + ended, is_doubtful or doubt
+    heads += (position.head,) * bool(position.head)
+    return Command(text, heads[:1]) if is_doubtful and _is_unreadable(text) else Command(shape, heads)
+
+
+@lru_cache(maxsize=2048)
+def _read_stretch(text: str, position: _Position) -> _Stretch:
     pieces: list[Piece] = []
-    heads, position, is_doubtful = [], _START, False
+    ended, is_doubtful = [], False
     for word in _TOKEN.findall(text):
-        more, _, following, doubt = _read_token(word, position)
+        more, following, doubt = _read_token(word, position)
         if not following.head.startswith(position.head):
-            heads.append(position.head)
+            ended.append(position.head)
         pieces += more
         position = following
         is_doubtful |= doubt
-    heads += [position.head] * bool(position.head)
-    if is_doubtful and _is_unreadable(text):
-        return Command((Piece(text),), tuple(heads[:1]), text)
-    return Command(tuple(pieces), tuple(heads), _shape(pieces))
+    shape = "".join(["\0" if piece.is_data else piece.text for piece in pieces])
+    return _Stretch(pieces, shape, tuple(ended), position, is_doubtful)
 
 
-def shape_of(text: str) -> str:
-    """`read_command(text).shape`, faster. Every call needs one, and a word that is new is nearly always a value."""
-    shape, position = "", _START
-    for space, value, word in _SPACED_TOKEN.findall(text):
-        if value and (following := _after_value(position)):
-            shape, position = f"{shape}{space}\0", following
-            continue
-        _, part, position, is_doubtful = _read_token(value or word, position)
-        if is_doubtful:
-            return read_command(text).shape
-        shape = f"{shape}{space}{part}"
-    return shape
+def deciding_commands(text: str) -> list[str]:
+    """The simple commands whose exit code may be that of the whole: after the last `;`, and last in their pipe."""
+    found, is_over = [""], False
+    for word in _TOKEN.findall(text):
+        if word in (";", "\n"):
+            is_over = bool(found[-1])
+        elif word == "&&":
+            found.append("")
+        elif word in ("|", "||"):
+            found[-1] = ""
+        elif word[0] != "#" and word not in ("(", ")") and (word.strip("\\\n\t ") or found[-1]):
+            if not is_over:
+                found[-1] += word
+            elif word.strip() not in ("", "done", "fi", "}"):
+                found, is_over = [word], False
+    return found
 
 
 @lru_cache(maxsize=1024)
 def _after_value(position: _Position) -> _Position | None:
     """None where what looks like a value may be code."""
-    samples = [_read_token(word, position) for word in ("a/1", "a1.txt", "'a b'")]
+    samples = [_read_stretch(word, position) for word in ("a/1", "a1.txt", "'a b'")]
     return samples[0].following if all(each.shape == "\0" for each in samples) else None
-
-
-def _shape(pieces: Iterable[Piece]) -> str:
-    return "".join(["\0" if piece.is_data else piece.text for piece in pieces])
 
 
 def _is_unreadable(text: str) -> bool:
@@ -146,28 +173,25 @@ def _runs_a_value(text: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)
 def _read_token(word: str, position: _Position) -> _Token:
     if not _PLAIN.fullmatch(word):
         if word[0] in " \t#" or word.startswith("\\\n"):
-            return _Token([_GAP], " ", position, False)
+            return _Token([_GAP], position, False)
         if word in _OPERATORS or word in _STRAY:
-            return _Token([Piece(word)], word, _START, word not in ("&&", ";", "\n"))
+            return _Token([Piece(word)], _START, word not in ("&&", ";", "\n"))
         if _REDIRECT.fullmatch(word):
-            return _Token([Piece(word)], word, position._replace(after="" if "&" in word[1:] else ">"), "<<" in word)
+            return _Token([Piece(word)], position._replace(after="" if "&" in word[1:] else ">"), "<<" in word)
     pieces, head, operands = _read_word(word, position)
     following = _Position(head, min(operands, 3), word if word[0] == "-" or word == "run" else "")
     is_doubtful = "$" in word or "`" in word or word == "eval"
-    if pieces is None:
-        return _Token([Piece(word)], word, following, is_doubtful)
-    return _Token(pieces, _shape(pieces), following, is_doubtful)
+    return _Token([Piece(word)] if pieces is None else pieces, following, is_doubtful)
 
 
 def _read_word(word: str, position: _Position) -> tuple[list[Piece] | None, str, int]:
     """Its pieces, or None if it may be code; then the head and the number of operands so far."""
     head, operands, after = position
     program = head.partition(" ")[0]
-    if after == ">":
+    if after == ">" or (after == "-C" and program in ("git", "make", "tar")):
         return _data(word), head, operands
     if program in _ONLY_CODE or (after in _CODE_FLAGS and program not in UTILITIES):
         is_message = after == "-m" and program not in _INTERPRETERS and program not in _ONLY_CODE

@@ -11,6 +11,7 @@ from learnings.hosts.boot import estimated_tokens, prompt_length
 from learnings.logs.dates import When, parse_when
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
+from learnings.logs.sightings import read_unlisted
 from learnings.logs.vocabulary import PROMOTED
 from learnings.promote.drift import Placed
 from learnings.promote.evidence import recount
@@ -109,10 +110,12 @@ def _judged(
         tied = [when for when in times if when.time and since.time and when.instant == since.instant]
         after += tied[: max(counted.occurrences - len(after) - occurrences_then, 0)]
     earlier = sorted({when.day for when in times if not when.follows(since)})
-    before = Span(max(counted.occurrences - len(after), 0), len(earlier))
+    unlisted = read_unlisted(value for entry in entries for value in entry.values("unlisted"))
+    times_after = len(after) + sum(count for when, count in unlisted.items() if when.follows(since))
+    before = Span(max(counted.occurrences - times_after, 0), len(earlier))
     # A problem that came every ten days needs a longer silence than one that came daily.
     usual_gap = (earlier[-1] - earlier[0]).days / (len(earlier) - 1) if len(earlier) > 1 else 0
     has_waited = (date.today() - since.day).days >= min(max(2 * usual_gap, LEAST_DAYS), MOST_DAYS)
     verdict = RECURRING if after else QUIET if has_waited and latest and latest.follows(since) else TOO_EARLY
     could_go = verdict == QUIET and latest is not None and (latest.day - since.day).days >= LONG_QUIET_DAYS
-    return before, Span(len(after), len({when.day for when in after})), verdict, could_go
+    return before, Span(times_after, len({when.day for when in after})), verdict, could_go

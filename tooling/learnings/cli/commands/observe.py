@@ -67,8 +67,8 @@ def _lines(done: Pass, dry_run: bool) -> Iterator[Line]:
     strangers = f"; {done.strangers:,} from strangers, which teach nothing" * bool(done.strangers)
     is_quiet = not (done.turns or done.entries or done.skills)
     yield [("Nothing new" if is_quiet else f"Read {plural(done.turns, 'new turn')}") + strangers + torn + "."]
-    for name, summary, action, sightings in done.entries[:_MOST_LISTED]:
-        facts = f" {action}, {plural(sightings, 'sighting')}: "
+    for name, summary, action, sightings, unlisted in done.entries[:_MOST_LISTED]:
+        facts = f" {action}, {plural(sightings + unlisted, 'sighting')}: "
         yield [Styled(name, "cyan"), facts, shorten(printable(summary), max(columns() - len(name + facts), 30))]
     if len(done.entries) > _MOST_LISTED:
         yield [f"… and {len(done.entries) - _MOST_LISTED:,} more: learnings list --kind error"]
