@@ -114,3 +114,19 @@ def test_adding_to_what_is_installed_starts_a_draft_and_leaves_it_alone(space):
     assert space.json("forge", "add", "handler", "greet", "--event", "gateway")["copied_from"] == str(installed)
     assert split_header(text(space, "greet/HOOK.md"))[0]["metadata"]["openclaw"]["events"] == ["command:new", "gateway"]
     assert "gateway" not in (installed / "HOOK.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("header", "sent"),
+    [("Authorization: Token", "Authorization: Token $KEY"), ("X-Key", "X-Key: $KEY"), ("A: key=", "A: key=$KEY")],
+)
+def test_the_header_may_be_given_with_the_word_before_the_credential(space, header, sent):
+    flags = ("--url", "https://shop.example", "--endpoint", "GET /x", "--auth-env", "KEY", "--auth-header", header)
+    space.run("forge", "new", "api-skill", "shop", "--description", "Shops.", *flags)
+    assert f'-H "{sent}"' in (space.root / ".learnings-drafts/shop/SKILL.md").read_text()
+
+
+def test_a_value_of_the_wrong_form_is_refused_in_words(space):
+    flags = ("--description", "Shops.", "--url", "shop.example", "--auth-env", "my-key")
+    said = space.run("forge", "new", "api-skill", "shop", *flags, code=2).stderr
+    assert "must be a variable's name, such as SHOP_KEY" in said and "must be an http(s) URL" in said

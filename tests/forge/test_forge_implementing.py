@@ -109,3 +109,17 @@ def test_it_shows_its_commands_asks_and_refuses_an_agent_or_a_strangers_request(
     assert implement(stage, code=1)["error"]["code"] == "untrusted"
     monkeypatch.setenv("OPENCLAW_SHELL", "exec")
     assert implement(stage, code=1)["error"]["code"] == "agent-shell" and stage.calls() == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "more", "text"),
+    [
+        ("api-skill", {"endpoints": [{"method": "GET", "path": "/count"}]}, '"https://words.example/count"'),
+        ("browser-skill", {}, "starting at https://words.example"),
+    ],
+)
+def test_a_request_may_become_a_skill_for_an_api_or_a_page(stage, kind, more, text):
+    spec = GOOD | {"url": "https://words.example"} | more
+    run = implement(stage, research=design(kind), draft=writes("spec.json", spec))
+    stage.space.run("apply", run["proposal"], "--yes")
+    assert text in stage.get("skills/words/SKILL.md")

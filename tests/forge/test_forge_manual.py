@@ -49,3 +49,15 @@ def test_a_page_is_printed_from_the_installed_manual(manual, monkeypatch, words)
 def test_a_missing_manual_says_what_to_do(tmp_path):
     assert "--in" in run("forge", "docs", "hooks", code=2).stderr
     assert "no folder of Markdown" in run("forge", "docs", "hooks", "--in", tmp_path / "none", code=2).stderr
+
+
+def test_a_page_about_the_subject_beats_one_that_only_holds_the_rarer_words(space, manual):
+    for number in range(9):
+        (manual / f"{number}.md").write_text(f"# Channel {number}\nThis plugin has a tool.")
+    (manual / "chat.md").write_text("# Chat\nThe plugin's tool counts words.")
+    (manual / "authoring.md").write_text("---\ntitle: Tool plugins\n---\nStart here.")
+    assert found(space, manual, "a plugin with a tool that counts words")[0] == ("authoring.md", 1)
+
+    (manual / "a.md").write_text("# A\nA ferry.")
+    (manual / "b.md").write_text("---\nread_when:\n  - You miss the ferry\n---\n# B\nTake the next boat.")
+    assert found(space, manual, "ferry") == [("b.md", 1), ("a.md", 1)]

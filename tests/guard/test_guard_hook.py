@@ -9,8 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import guard_cases as cases
+from learnings.base.state import state_root
+from learnings.guard.bundle import build_plugin
 from learnings.guard.policy import policy_path
 from learnings.guard.shell import commands_in
+from learnings.hosts.openclaw import config_path, state_folder
 from learnings.logs.vocabulary import ID_IN_TEXT
 from support import run
 
@@ -218,3 +221,19 @@ def test_a_failed_install_in_openclaw_is_not_called_installed(space, monkeypatch
     monkeypatch.setenv("OPENCLAW_WORKSPACE_DIR", str(space.root))
     assert space.json("guard", "install", "openclaw", "--yes", code=1)["error"]["code"] == "no-openclaw"
     assert space.json("guard", "status")["hosts"] == []
+
+
+@pytest.mark.parametrize("verb", ["install", "uninstall"])
+def test_what_was_added_to_the_plugin_is_named_and_kept(space, verb):
+    for folder in (state_root() / "learnings-guard", copy := state_folder() / "extensions/learnings-guard"):
+        build_plugin(folder, state_folder())
+    config_path().write_text(json.dumps({"agents": {"defaults": {"workspace": str(space.root)}}}))
+    assert "remove" not in space.json("guard", verb, "openclaw", "--dry-run")["change"]
+
+    (copy / "tools").mkdir()
+    for name in ("index.js", "tools/ping.js"):
+        (copy / name).write_text("// mine")
+    assert "(index.js, tools/ping.js)" in space.json("guard", verb, "openclaw", "--dry-run")["change"]
+    said = space.run("guard", verb, "openclaw", "--yes", code=1).stderr  # there is no OpenClaw to go on with
+    (kept,) = space.root.glob(".learnings-drafts/.kept/*")
+    assert kept.name in said and (kept / "tools/ping.js").read_text() == "// mine"

@@ -24,15 +24,14 @@ def is_supported(node):
     if not node or not os.path.exists(node):
         return False
     printed = subprocess.run([node, "--version"], capture_output=True, text=True).stdout
-    version = tuple(map(int, re.findall(r"\d+", printed)))
-    return (24, 16) <= version < (25,) or version >= (26, 1)
+    return tuple(map(int, re.findall(r"\d+", printed))) >= (26, 1)  # OpenClaw runs on 24 too, but the trial does not
 
 
 def find_node():
     if is_supported(node := shutil.which("node")) or is_supported(node := INSTALLS / "node/bin/node"):
         return Path(node)
     if not shutil.which("micromamba"):
-        sys.exit("OpenClaw needs Node 24.16+ or 26.1+. Put one on PATH, or install micromamba, which can fetch it.")
+        sys.exit("These tests need Node 26.1+. Put one on PATH, or install micromamba, which can fetch it.")
     print("Installing Node from conda-forge", flush=True)
     channel = ["--override-channels", "--channel", "conda-forge"]
     install("micromamba", "create", "--yes", "--quiet", "--prefix", INSTALLS / "node", *channel, "nodejs>=26.1,<27")

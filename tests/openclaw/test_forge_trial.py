@@ -11,6 +11,8 @@ from learnings.guard.bundle import build_plugin
 from learnings.hosts.openclaw import state_folder
 from learnings.promote.drafts import propose_draft
 from learnings.record.session import change
+from runs import Stage
+from support import entry
 
 
 def draft(space, code, *examples, **more):
@@ -28,6 +30,13 @@ def errors(space, name="probe"):
     found = [f"{each['rule']}: {each['message']}" for each in report["findings"] if each["severity"] == "error"]
     assert report["passed"] == bool(report["id"]) == (not found)
     return found
+
+
+def hand_written_hook(source):
+    (folder := state_folder() / "hooks/old").mkdir(parents=True)
+    header = "name: old\ndescription: Old.\nmetadata: {openclaw: {events: ['command:new']}}"
+    (folder / "HOOK.md").write_text(f"---\n{header}\n---\n")
+    (folder / "handler.ts").write_text(source)
 
 
 def unscanned(module):
@@ -133,13 +142,13 @@ def test_a_draft_sees_only_its_own_files_and_what_its_example_supplies(space, mo
 
 
 def test_a_hand_written_plugin_is_held_to_what_openclaw_needs(space):
-    entry = """import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
+    source = """import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
         const parameters = { type: "object", required: ["text"] };
         const tool = (name) => ({ name, description: "x", parameters, execute: () => ({ content: [] }) });
         export default definePluginEntry({ id: "probe", register(api) {
           api.registerTool(tool("probe")); api.registerTool(tool("extra")); api.on("agent_ends", () => {});
         } });"""
-    draft(space, ";", files={"index.js": entry})
+    draft(space, ";", files={"index.js": source})
     assert [each.split(";")[0] for each in errors(space)] == [
         "trial: a plugin has no event 'agent_ends'",
         "trial: example 1 (probe): its input does not fit the parameters: text: is missing",
@@ -157,6 +166,30 @@ def test_each_of_a_hooks_handlers_gets_its_own_event(space):
     report = checked(space, "greet")
     assert report["passed"]
     assert [json.loads(each["output"])["messages"] for each in report["trial"]["examples"]] == [[], ["Hello ops"]]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "const handler = async (event: any) => { event.messages.push('old'); };\nexport default handler;\n",
+        "export default function handler(event) { event.messages.push('old'); }\nhandler.used = true;",
+        "export default ({ messages }) => messages.push('old')",
+    ],
+)
+def test_a_hand_written_hook_is_extended_and_keeps_to_its_own_events(space, source):
+    hand_written_hook(source)
+    for event in ("command:reset", "command:new"):
+        space.run("forge", "add", "handler", "old", "--event", event, "--code", "event.messages.push('new')")
+    examples = checked(space, "old")["trial"]["examples"]
+    assert [json.loads(each["output"])["messages"] for each in examples] == [["new"], ["old", "new"]]
+
+
+def test_an_example_expects_a_part_of_the_result(space):
+    fitting = ['say "hi"\nnow', {"items": [{"a": 1}]}, {"empty": None}]
+    unfitting = ["bye", {"items": []}, {"items": [{"a": 2}]}, {"empty": {}}, {"items": {}}]
+    code = 'return {text: `say "hi"\\nnow`, items: [{a: 1, b: 2}], empty: null};'
+    draft(space, code, *({"expect": each} for each in fitting + unfitting))
+    assert [not each["problem"] for each in checked(space)["trial"]["examples"]] == [True] * 3 + [False] * 5
 
 
 def test_our_own_plugin_can_be_extended(space):
@@ -183,3 +216,22 @@ def test_a_plugin_waits_for_what_it_requires(space, monkeypatch):
     monkeypatch.setenv("SET_KEY", "x")
     message = space.json("apply", checked(space)["id"], "--yes", code=1)["error"]["message"]
     assert "requires the program no-such-program, the variable SHOP_KEY, the setting a.b;" in message
+
+
+@pytest.mark.parametrize("kind", ["hook", "handler"])
+def test_a_request_may_become_a_hook_or_a_handler_of_an_installed_one(space, kind):
+    if kind == "handler":
+        hand_written_hook("export default () => {};")
+    space.write("FEATURE_REQUESTS.md", entry(request := "FEAT-20260301-AAA", "Say goodbye on a reset."))
+    specs = [
+        {"event": "command:reset", "code": f"event.messages.push('{word}')", "examples": [{"expect": "Bye"}]}
+        for word in ("Hi", "Bye")
+    ]
+    specs = [{"description": "Says goodbye.", "handlers": [each]} for each in specs] if kind == "hook" else specs
+    (stage := Stage(space)).script(
+        research=f"write('design.json', {json.dumps({'kind': kind, 'name': 'old'})!r})",
+        draft=[f"write('spec.json', {json.dumps(each)!r})" for each in specs],
+    )
+    proposal = space.json("forge", "implement", request, "--yes")["proposal"]
+    assert 'expected "Bye"' in stage.calls("prompt")[-1]
+    assert "push('Bye')" in space.run("apply", proposal, "--dry-run").stdout

@@ -113,6 +113,7 @@ def test_the_plugin_guards_a_real_agent_passes_the_audit_and_is_uninstalled(new_
     claw.learnings("fact", "add", "Prices are quoted in euros")
     claw.learnings("apply", space.book().proposals[0].id, "--yes")
     assert claw.learnings("guard", "install", "openclaw", "--yes")["hosts"] == ["openclaw"]
+    assert "remove" not in claw.learnings("guard", "install", "openclaw", "--dry-run")["change"]
     claw.start()
 
     turn = claw.turn(

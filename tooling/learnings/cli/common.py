@@ -8,6 +8,7 @@ import click
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import shown_path
+from learnings.base.screen import quoted
 from learnings.cli.output import warn
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
@@ -16,6 +17,15 @@ from learnings.record.session import caught_up, remembering
 
 Function = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
+
+
+def with_options(*decorators: Any) -> Function:
+    def decorate(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
 
 
 def subcommand(name: str, writes: bool = False, **settings: Any) -> Callable[[Function], click.Command]:
@@ -97,6 +107,11 @@ def path_of(book: Logbook, file: str) -> str:
 
 def place_of(book: Logbook, entry: Entry) -> str:
     return f"{path_of(book, entry.file)}:{entry.line}"
+
+
+def typed(workspace: Workspace, *words: str) -> str:
+    """The command, as it is to be typed here."""
+    return " ".join(map(quoted, ["learnings", *words, *locate(Logbook.read(workspace))]))
 
 
 def locate(book: Logbook) -> list[str]:

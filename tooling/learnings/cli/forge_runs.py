@@ -7,12 +7,11 @@ from typing import Any
 import click
 
 from learnings.base.gate import refuse_agent_shell
-from learnings.base.screen import Line, quoted
+from learnings.base.screen import Line
 from learnings.cli.asking import YES, confirm_run
-from learnings.cli.common import PATH, locate, read_book, subcommand
+from learnings.cli.common import PATH, read_book, subcommand, typed
 from learnings.cli.output import emit, say, say_all, warn
-from learnings.logs.logbook import Logbook
-from learnings.logs.workspace import Workspace, find_workspace
+from learnings.logs.workspace import find_workspace
 
 _COUNT = click.IntRange(1, 10**6)
 _TIMEOUT = click.option(
@@ -70,12 +69,12 @@ def implement(
         emit(run_data(run) | {"proposal": proposal and proposal.id})
     elif proposal:
         say_all(
-            ["", *run_lines(run), proposal.rule, f"To read it, and decide: {_typed(workspace, 'apply', proposal.id)}"]
+            ["", *run_lines(run), proposal.rule, f"To read it, and decide: {typed(workspace, 'apply', proposal.id)}"]
         )
     else:
         flags = {"--kind": kind, "--name": name, "--executor": executor != "default" and executor}
         words = [word for flag, value in flags.items() if value for word in (flag, value)]
-        say_all(["", *run_lines(run), f"Carry on: {_typed(workspace, 'forge', 'implement', work.request, *words)}"])
+        say_all(["", *run_lines(run), f"Carry on: {typed(workspace, 'forge', 'implement', work.request, *words)}"])
     return run.exit_code
 
 
@@ -121,7 +120,7 @@ def evolve(
             search.evolve(setup, warn if as_json else say)
             say_all([""] * (not as_json))
     data = views.search_data(found, archive.file_of(workspace, name))
-    again, applying = _typed(workspace, "forge", "evolve", name), _typed(workspace, "apply", found.proposal)
+    again, applying = typed(workspace, "forge", "evolve", name), typed(workspace, "apply", found.proposal)
     emit(data) if as_json else say_all(views.search_lines(data, again, applying))
     return 0 if status else EXIT_CODES.get(found.status, 0)
 
@@ -130,7 +129,3 @@ def _agreed(shown: dict[str, Any], lines: Iterable[Line | str], yes: bool, dry_r
     if not as_json:
         say_all(lines)
     return confirm_run(shown, yes, dry_run, as_json)
-
-
-def _typed(workspace: Workspace, *words: str) -> str:
-    return " ".join(map(quoted, ["learnings", *words, *locate(Logbook.read(workspace))]))

@@ -11,7 +11,7 @@ from learnings.base.errors import BadInput
 from learnings.base.files import shown_path
 from learnings.base.screen import rendered
 from learnings.base.settings import FILE_NAME
-from learnings.cli.common import PATH, Function
+from learnings.cli.common import PATH, with_options
 from learnings.cli.output import emit, say, say_all, warn
 from learnings.logs.workspace import Workspace, find_workspace, nearest_with_logs, open_workspace
 from learnings.runner.job import Maintainer
@@ -39,15 +39,6 @@ _PLANNING = (
     click.option("--skip-phase", "skipped_phases", metavar="ID", multiple=True, help="Not this phase or wave."),
     click.option("--voice", default="", metavar="NAME", help="Reports for an engineer, analyst or project-lead."),
 )
-
-
-def with_options(*decorators: Any) -> Function:
-    def decorate(function: Function) -> Function:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return decorate
 
 
 reading_options = with_options(*_READING)

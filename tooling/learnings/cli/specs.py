@@ -1,13 +1,12 @@
 """The flags of `forge new` and `forge add`, and the spec that they make. A flag wins over the file."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from learnings.base.errors import BadInput
-from learnings.cli.common import PATH, Function
+from learnings.cli.common import PATH, with_options
 
 SPEC_KEYS = """\b
 The keys of a spec:
@@ -25,16 +24,7 @@ _TYPES = ("string", "number", "integer", "boolean", "array", "object")
 Flags = dict[str, Any]
 
 
-def _options(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
-    return decorate
-
-
-part_options = _options(
+part_options = with_options(
     click.option("--spec", type=PATH, metavar="FILE", help="A JSON spec; - is standard input."),
     click.option("--description", help="What it does, and when to use it."),
     click.option("--tool", metavar="NAME", help="The name of a plugin's tool."),
@@ -43,12 +33,12 @@ part_options = _options(
     click.option("--code", metavar="JS", help="The body of the tool (it has `params`) or handler (`event`)."),
     click.option("--example", multiple=True, metavar="JSON", help='For the trial: {"input": {…}, "expect": …}.'),
 )
-draft_options = _options(
+draft_options = with_options(
     click.option("--instructions", metavar="TEXT", help="A skill's steps, in Markdown."),
     click.option("--url", help="The API's base, or the page to start at."),
     click.option("--endpoint", multiple=True, metavar="TEXT", help='As "GET /orders/{id} Fetch one order".'),
     click.option("--auth-env", metavar="VARIABLE", help="The variable that holds the API's credential."),
-    click.option("--auth-header", metavar="NAME", help="Its header, if not `Authorization: Bearer`."),
+    click.option("--auth-header", metavar="NAME[: WORD]", help="If not `Authorization: Bearer`."),
     click.option("--bin", multiple=True, metavar="PROGRAM", help="Require this program."),
     click.option("--env", multiple=True, metavar="VARIABLE", help="Require this variable."),
     click.option("--config", multiple=True, metavar="KEY", help="Require this setting of OpenClaw's."),
@@ -61,7 +51,7 @@ def whole_spec(template: str, flags: Flags) -> Flags:
         instructions=flags["instructions"],
         url=flags["url"],
         endpoints=[_endpoint(each) for each in flags["endpoint"]],
-        auth=_given(env=flags["auth_env"], header=flags["auth_header"]),
+        auth=_given(env=flags["auth_env"], **_auth_header(flags["auth_header"] or "")),
         requires=_given(bins=list(flags["bin"]), env=list(flags["env"]), config=list(flags["config"])),
     )
     spec = _over_file(flags, given)
@@ -114,6 +104,11 @@ def _parameter(written: str) -> tuple[str, dict[str, str]]:
     if not (found := re.fullmatch(rf"(\w+)(?::({'|'.join(_TYPES)}))?", written.strip())):
         raise BadInput("usage", f"--parameter takes NAME or NAME:TYPE, not {written!r}; the types: {', '.join(_TYPES)}")
     return found[1], {"type": found[2] or "string"}
+
+
+def _auth_header(written: str) -> Flags:
+    header, _, prefix = map(str.strip, written.partition(":"))
+    return _given(header=header, prefix=prefix and prefix + " " * (not prefix.endswith("=")))
 
 
 def _endpoint(written: str) -> Flags:

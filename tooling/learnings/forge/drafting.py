@@ -22,6 +22,7 @@ TEMPLATES = {
     "hook": modules.hook_files,
     "plugin": modules.plugin_files,
 }
+ADDITIONS = {"tool": ("plugin",), "handler": ("plugin", "hook")}  # with the kinds that take each
 
 
 class Drafted(NamedTuple):
@@ -55,8 +56,8 @@ def extend_draft(workspace: Workspace, part: str, name: str, spec: Spec, dry_run
     with locked([workspace.root]):
         files, origin = current_files(workspace, name)
         kind = kind_of(name, files)
-        if kind not in (takers := ("plugin",) if part == "tool" else ("plugin", "hook")):
-            raise BadInput("usage", f"{name} is a {kind}, and only a {' or a '.join(takers)} has {part}s")
+        if kind not in ADDITIONS[part]:
+            raise BadInput("usage", f"{name} is a {kind}, and only a {' or a '.join(ADDITIONS[part])} has {part}s")
         files = modules.with_tool(files, spec) if part == "tool" else modules.with_handler(kind, files, spec)
         return Drafted(name, kind, folder, files, save_draft(workspace, name, files, dry_run), origin)
 

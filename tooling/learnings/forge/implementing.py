@@ -20,6 +20,7 @@ from learnings.base.text import shorten
 from learnings.contracts.checking import read_document
 from learnings.forge.check import Report, check_files
 from learnings.forge.drafting import (
+    ADDITIONS,
     TEMPLATES,
     current_files,
     extend_draft,
@@ -48,7 +49,6 @@ from learnings.runner.readiness import executors_for
 from learnings.runner.routing import alias_named
 from learnings.runner.store import Options, Run, all_runs, keep_text
 
-ADDITIONS = {"tool": ("plugin",), "handler": ("plugin", "hook")}  # with the kinds that take each
 DESIGN, SPEC, REJECTED = "design.json", "spec.json", "rejected/"
 _MOST_HITS = 5
 _AUTHORING_PAGES = {

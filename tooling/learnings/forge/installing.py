@@ -24,11 +24,9 @@ from learnings.hosts.openclaw import section
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 from learnings.promote import copies, drafts
-from learnings.promote.drafts import DRAFTS_FOLDER, Files, files_hash
+from learnings.promote.drafts import KEPT_FOLDER, Files, files_hash
 from learnings.promote.plan import Plan
 from learnings.promote.proposal import Proposal
-
-KEPT_FOLDER = f"{DRAFTS_FOLDER}/.kept"  # in the workspace, so that losing the state folder breaks no undo
 
 
 @dataclass(frozen=True)

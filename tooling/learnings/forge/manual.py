@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -16,19 +17,21 @@ from learnings.base.source import Source
 from learnings.base.state import state_folder
 from learnings.base.text import one_line, printable, shorten
 from learnings.hosts.calling import openclaw_command
-from learnings.recall.index import Index
+from learnings.recall.index import HEAD_WEIGHT, Index
 from learnings.recall.query import Evaluation, plain_terms, read_query
 from learnings.recall.tokens import terms
 
-_INDEX = "manual-1.sqlite"  # raise the number whenever pages are read differently
+_INDEX = "manual-2.sqlite"  # raise the number whenever pages are read differently
 _SUFFIXES = (".md", ".mdx", ".markdown", ".txt")
 _POINTER = r"\s*[-*] (?:<a [^>]*>)?\[[^]]*\]\([^)]*\)\s*$"  # a list of links holds the words, and none of the answer
 _MOST_BYTES = 2_000_000
+_PER_TITLE_WORD = 6  # BM25 gives nothing for a word that most pages hold, such as "plugin", though it names the subject
 _SCHEMA = (
-    *(f"DROP TABLE IF EXISTS {table}" for table in ("pages", "entries", "vocabulary", "words")),
+    *(f"DROP TABLE IF EXISTS {table}" for table in ("pages", "entries", "vocabulary", "words", "subjects")),
     "CREATE TABLE pages (stamp)",
     "CREATE TABLE entries (row INTEGER PRIMARY KEY, file, line, id, heading, last_line)",
     "CREATE VIRTUAL TABLE words USING fts5(head, body, content='', tokenize='ascii')",
+    "CREATE VIRTUAL TABLE subjects USING fts5(title, summary, page UNINDEXED, tokenize='ascii')",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, 'row')",
 )
 
@@ -98,13 +101,29 @@ def _search(store: Path | str, folder: Path, pages: list[str], text: str, limit:
         index, query = Index(db), read_query(text.replace(":", " "), lambda _: False)  # a page has no fields
         evaluation = Evaluation(query.text, index) if query.has_operators else None
         wanted = evaluation.terms if evaluation else plain_terms(query.text, index)
-        hits: dict[str, Hit] = {}
-        for row, score in index.ranked(f'"{term}"' for term in dict.fromkeys(wanted)):
+        words = [f'"{term}"' for term in dict.fromkeys(wanted)]
+        subjects = _subject_scores(db, words)
+        best: dict[str, tuple[float, int, int, str]] = {}
+        for row, score in index.ranked(words):
             page, line, _, heading, last = db.execute("SELECT * FROM entries WHERE row = ?", [row]).fetchone()[1:]
-            if len(hits) < limit and page not in hits and (not evaluation or row in evaluation.rows):
-                lines = read_page(folder, page).split("\n")[line - 1 : last]
-                hits[page] = Hit(page, line, heading, _snippet(lines, set(wanted)), round(score, 2))
-    return list(hits.values())
+            if not evaluation or row in evaluation.rows:
+                best.setdefault(page, (score + subjects[page], line, last, heading))
+    hits = []
+    for page, (score, line, last, heading) in sorted(best.items(), key=lambda each: -each[1][0])[:limit]:
+        lines = read_page(folder, page).split("\n")[line - 1 : last]
+        hits.append(Hit(page, line, heading, _snippet(lines, set(wanted)), round(score, 2)))
+    return hits
+
+
+def _subject_scores(db: sqlite3.Connection, words: list[str]) -> dict[str, float]:
+    """By page: how far its path, title and front matter say that it is about these words."""
+    scores: dict[str, float] = defaultdict(float)
+    query = f"SELECT page, -bm25(subjects, {HEAD_WEIGHT}, 1) FROM subjects WHERE subjects MATCH ?"
+    scores.update(db.execute(query, [" OR ".join(words)]) if words else ())
+    for word in words:
+        for (page,) in db.execute("SELECT page FROM subjects WHERE title MATCH ?", [word]):
+            scores[page] += _PER_TITLE_WORD
+    return scores
 
 
 def _refresh(db: sqlite3.Connection, folder: Path, pages: list[str]) -> None:
@@ -126,13 +145,16 @@ def _refresh(db: sqlite3.Connection, folder: Path, pages: list[str]) -> None:
 def _add(db: sqlite3.Connection, page: str, text: str) -> None:
     lines = ["" if re.match(_POINTER, line) else line for line in text.split("\n")]
     title = found[1].strip("\"' ") if (found := re.search(r"(?m)^(?:title:|#) (.+)", text)) else page
+    name = terms(f"{page.rsplit('.', 1)[0]} {title}")
+    summary = re.sub(r"(?m)^[\w-]+:", "", front[1]) if (front := re.match(r"(?s)---\s*\n(.*?)\n---", text)) else ""
+    db.execute("INSERT INTO subjects VALUES (?, ?, ?)", [" ".join(dict.fromkeys(name)), " ".join(terms(summary)), page])
     starts = sorted({0, *_headings(lines)})
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         if not any(map(str.strip, lines[start + bool(start) : end])):
             continue
         heading = printable(lines[start].lstrip("#").strip() if start else title)
         row = db.execute("INSERT INTO entries VALUES (NULL, ?, ?, NULL, ?, ?)", [page, start + 1, heading, end])
-        head, body = terms(f"{page.rsplit('.', 1)[0]} {title} {heading}"), terms("\n".join(lines[start:end]))
+        head, body = name + terms(heading), terms("\n".join(lines[start:end]))
         values = [row.lastrowid, " ".join(dict.fromkeys(head)), " ".join(body)]
         db.execute("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", values)
 

@@ -10,15 +10,16 @@ from learnings.base.text import one_line
 from learnings.forge.kinds import EXAMPLES, HOOK_FILE, MANIFEST, PACKAGE, UNWRITTEN, as_json_file, json_file
 from learnings.forge.skills import described, requirements, with_header
 from learnings.forge.spec import Spec, event_problem
-from learnings.forge.validity import entry_file, hook_events
+from learnings.forge.validity import entry_file, hook_events, hook_metadata
 from learnings.hosts.openclaw import merged, section
 from learnings.hosts.skills import split_header
 from learnings.promote.drafts import Files
 
 _MARKER = "// `learnings forge add` writes above this line."
 _PARAMETER = r"\(\s*(?P<name>\w+)[^()]*\)\s*(?::[^{=]+)?(?:=>\s*)?\{"
-_FUNCTION = rf"export\s+default\s+(?P<waits>async\s+)?(?:function\s*\w*\s*)?{_PARAMETER}"
+_FUNCTION = rf"export\s+default\s+(?:async\s+)?(?:function\s*\w*\s*)?{_PARAMETER}"
 _REGISTER = rf"\bregister\s*(?::\s*(?:function\s*)?)?{_PARAMETER}"
+_HANDLER = "export default async function (event) {{\n{first}  " + _MARKER + "\n}}\n"
 _TOOL = """\
 {run}
 export default (api) => ({{
@@ -55,7 +56,7 @@ def hook_files(name: str, spec: Spec) -> Files:
     files: Files = {
         HOOK_FILE: described(name, spec, {"requires": requirements(spec)}, [spec["description"]]),
         PACKAGE: as_json_file(_package(name)),
-        "handler.js": f"export default async function handler(event) {{\n  {_MARKER}\n}}\n",
+        "handler.js": _HANDLER.format(first=""),
     }
     for handler in spec["handlers"]:
         files = with_handler("hook", files, handler)
@@ -91,11 +92,30 @@ def with_handler(kind: str, files: Files, handler: Spec) -> Files:
     if kind == "plugin":
         signature, call = "event, context, api", f'$it.on("{event}", (event, context) => $new(event, context, $it));'
     else:
-        key = "`${$it.type}:${$it.action}`" if ":" in event else "$it.type"
-        signature, call, files = "event", f'if ({key} === "{event}") await $new($it);', _listening(files, event)
+        signature, call = "event", f"if ({_is_event(event, '$it')}) await $new($it);"
+        files = _listening(_wrapped(files), event)
     module = _function(f"function handle({signature})", handler.get("code"), f"act on {event}")
     files = _wired(kind, files, path, f"{module}\nexport default handle;\n", call)
     return _with_examples(files, {"event": event}, handler)
+
+
+def _is_event(event: str, it: str) -> str:
+    return f'`${{{it}.type}}:${{{it}.action}}` === "{event}"' if ":" in event else f'{it}.type === "{event}"'
+
+
+def _wrapped(files: Files) -> Files:
+    """A hand-written handler need not ask which event it was given, so it must go on getting only its own."""
+    if _MARKER in (source := files[entry := entry_file("hook", files)]):
+        return files
+    found = re.search(r"(?m)^[ \t]*export\s+default\s+(?=(?:async\s+)?function\s+([\w$]+)|)", source)
+    if not found or hook_metadata(files).get("export", "default") != "default":
+        raise LearningsError(
+            "refused", f"the handler in {entry} is no `export default`; make it one, or edit it yourself"
+        )
+    source = source[: found.start()] + ("" if found[1] else "const firstHandler = ") + source[found.end() :]
+    condition = " || ".join(_is_event(each, "event") for each in hook_events(files)) or "false"
+    handler = _HANDLER.format(first=f"  if ({condition}) await {found[1] or 'firstHandler'}(event);\n")
+    return {**files, entry: f"{source.rstrip()}\n\n{handler}"}
 
 
 def _listening(files: Files, event: str) -> Files:
@@ -128,9 +148,7 @@ def _wired(kind: str, files: Files, path: str, module: str, call: str) -> Files:
     if marked := re.search(rf"(?m)^([ \t]*){re.escape(_MARKER)}", source):
         source = f"{source[: marked.start()]}{marked[1]}{call}\n{source[marked.start() :]}"
     else:
-        source = f"{source[: found.end()]}\n{'    ' if kind == 'plugin' else '  '}{call}{source[found.end() :]}"
-    if kind == "hook" and not found["waits"]:
-        source = re.sub(r"export\s+default\s+", "export default async ", source, count=1)
+        source = f"{source[: found.end()]}\n    {call}{source[found.end() :]}"
     relative = posixpath.relpath(path, posixpath.dirname(entry) or ".")
     line = f'import {symbol} from "{"./" * (relative == path)}{relative}";\n' + "\n" * source.startswith("export")
     return {**files, entry: line + source, path: module}

@@ -1,5 +1,6 @@
 """What a draft is made from. Flags and JSON files both end up in this shape."""
 
+import json
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -9,6 +10,7 @@ from learnings.contracts.checking import listed, schema_violations
 from learnings.forge.kinds import EVENTS
 
 Spec = Mapping[str, Any]
+_TITLES: dict[str, str] = {}
 
 
 def _object(*required: str, **properties: Any) -> dict[str, Any]:
@@ -19,14 +21,16 @@ def _list(item: Any) -> dict[str, Any]:
     return {"type": "array", "items": item}
 
 
-def _shaped(pattern: str) -> dict[str, Any]:
-    return {"type": "string", "pattern": rf"^{pattern}$(?!\n)"}
+def _shaped(pattern: str, title: str) -> dict[str, Any]:
+    """A refusal gives the title in place of the pattern."""
+    _TITLES[whole := rf"^{pattern}$(?!\n)"] = title
+    return {"type": "string", "pattern": whole}
 
 
 _TEXT, _ANY_OBJECT = {"type": "string", "minLength": 1}, {"type": "object"}
 _TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
-_VARIABLE = _shaped("[A-Z_][A-Z0-9_]*")
-_URL = _shaped(r"https?://[^\s\"'`$\\@]+")
+_VARIABLE = _shaped("[A-Z_][A-Z0-9_]*", "a variable's name, such as SHOP_KEY")
+_URL = _shaped(r"https?://[^\s\"'`$\\@]+", "an http(s) URL with no login, quote, space or $")
 _EXAMPLE = {
     **dict.fromkeys(("input", "context", "config", "responses"), _ANY_OBJECT),
     "env": _TEXTS,
@@ -36,18 +40,29 @@ _EXAMPLE = {
 _TOOL = _object(
     "name",
     "description",
-    name=_shaped("[a-z][a-z0-9_]{0,63}"),
+    name=_shaped("[a-z][a-z0-9_]{0,63}", "a name such as word_count"),
     description=_TEXT,
     parameters=_ANY_OBJECT,
     code=_TEXT,
     examples=_list(_object(**_EXAMPLE)),
 )
 _HANDLER = _object("event", event=_TEXT, code=_TEXT, examples=_list(_object(**_EXAMPLE)))
-_REQUIRES = _object(bins=_list(_shaped(r"[\w.+-]+")), env=_list(_VARIABLE), config=_list(_shaped(r"[\w.-]+")))
+_REQUIRES = _object(
+    bins=_list(_shaped(r"[\w.+-]+", "a program's name, with no path")),
+    env=_list(_VARIABLE),
+    config=_list(_shaped(r"[\w.-]+", "a key such as browser.enabled")),
+)
 _COMMON = {"description": _TEXT, "requires": _REQUIRES, "files": _TEXTS}
 _METHOD = {"enum": ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"]}
-_ENDPOINT = _object("method", "path", method=_METHOD, path=_shaped(r"/[^\s\"`$\\]*"), description=_TEXT)
-_AUTH = _object("env", env=_VARIABLE, header=_shaped(r"[\w-]+"), prefix=_shaped(r"[\w =-]*"))
+_ENDPOINT = _object(
+    "method", "path", method=_METHOD, path=_shaped(r"/[^\s\"`$\\]*", "a path such as /orders/{id}"), description=_TEXT
+)
+_AUTH = _object(
+    "env",
+    env=_VARIABLE,
+    header=_shaped(r"[\w-]+", "a header's name"),
+    prefix=_shaped(r"[\w =-]*", "a word such as Bearer"),
+)
 _API = {"url": _URL, "auth": _AUTH, "endpoints": _list(_ENDPOINT)}
 SCHEMAS = {
     "skill": _object("description", **_COMMON, instructions=_TEXT),
@@ -63,6 +78,8 @@ SCHEMAS = {
 def require_valid(template: str, spec: Any) -> None:
     if found := schema_violations(spec, SCHEMAS[template]):
         problems = listed(found).replace("in the contract", "taken here")
+        for pattern, title in _TITLES.items():
+            problems = problems.replace(f"of the form {json.dumps(pattern)}", title)
         raise BadInput(
             "bad-spec", f"cannot make this {template}: {problems}. `learnings forge new --help` has the keys"
         )

@@ -4,7 +4,6 @@ import { subscribe } from "node:diagnostics_channel";
 import { readFileSync, writeSync } from "node:fs";
 import { registerHooks } from "node:module";
 import { pathToFileURL } from "node:url";
-import { isDeepStrictEqual } from "node:util";
 
 const job = JSON.parse(readFileSync(0, "utf8"));
 const { stringify } = JSON;
@@ -107,14 +106,19 @@ async function runHandlers({ event, input = {}, context = {} }) {
 
 const listeners = (event) => handlers.get(event) ?? handlers.get(event.split(":")[0]);
 
+const isObject = (value) => value !== null && typeof value === "object";
+
 function holds(value, wanted) {
-  if (wanted === null || typeof wanted !== "object" || Array.isArray(wanted)) return isDeepStrictEqual(value, wanted);
-  return Object.entries(wanted).every(([key, each]) => holds(value?.[key], each));
+  if (!isObject(wanted)) return value === wanted;
+  if (!isObject(value) || Array.isArray(value) !== Array.isArray(wanted)) return false;
+  if (Array.isArray(wanted) && value.length !== wanted.length) return false;
+  return Object.entries(wanted).every(([key, each]) => holds(value[key], each));
 }
 
 function meets(output, wanted) {
   if (wanted === undefined) return true;
-  if (typeof wanted === "string") return output.includes(wanted);
+  // In a result that is JSON, quotes and line ends are escaped.
+  if (typeof wanted === "string") return [wanted, stringify(wanted).slice(1, -1)].some((each) => output.includes(each));
   try {
     return holds(JSON.parse(output), wanted);
   } catch {

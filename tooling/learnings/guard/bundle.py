@@ -16,13 +16,28 @@ from learnings.knowledge import index
 from learnings.logs import vocabulary, workspace
 from learnings.recall import brief
 
+_SOURCE = Path(__file__).parent / "plugin"
+_DATA = "rules.json"
+
 
 def build_plugin(folder: Path, destination: Path) -> None:
     """`destination` is where the host will keep its copy."""
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(Path(__file__).parent / "plugin", folder, copy_function=shutil.copyfile)
+    shutil.copytree(_SOURCE, folder, copy_function=shutil.copyfile)
     data = _rule_data() | {"STATE_ROOT": str(state_root()), "PLUGIN_FOLDER": str(destination)}
-    (folder / "rules.json").write_text(json.dumps(data, indent=1), encoding="utf-8")
+    (folder / _DATA).write_text(json.dumps(data, indent=1), encoding="utf-8")
+
+
+def foreign_files(installed: Path, built: Path) -> list[str]:
+    """What was added to the host's copy, or edited in it. Without the last build, an edit looks like an old version."""
+
+    def is_ours(name: Path) -> bool:
+        if (built / name).is_file():
+            return (built / name).read_bytes() == (installed / name).read_bytes()
+        return (_SOURCE / name).is_file() or name == Path(_DATA)
+
+    names = (path.relative_to(installed) for path in sorted(installed.rglob("*")) if path.is_file())
+    return [name.as_posix() for name in names if name.parts[0] != "node_modules" and not is_ours(name)]
 
 
 def _rule_data() -> dict[str, Any]:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from learnings.base.errors import BadInput, LearningsError
@@ -17,7 +18,7 @@ from learnings.base.lock import locked
 from learnings.base.settings import Settings
 from learnings.base.source import Source
 from learnings.base.state import state_root
-from learnings.base.writer import Rewrite, write_files
+from learnings.base.writer import Rewrite, make_folder, write_files
 from learnings.guard import policy
 from learnings.hosts import openclaw
 from learnings.hosts.calling import ask_openclaw, listed, run_openclaw
@@ -138,6 +139,22 @@ def _is_in_claude(root: Path) -> bool:
 
 def _plugin_copy() -> Path:
     return openclaw.state_folder() / "extensions" / PLUGIN
+
+
+def additions(root: Path, is_uninstalling: bool) -> list[str]:
+    """The files of OpenClaw's copy, as from the forge, that installing or uninstalling would lose."""
+    from learnings.guard.bundle import foreign_files
+
+    return [] if is_uninstalling and _serves_others(root) else foreign_files(_plugin_copy(), state_root() / PLUGIN)
+
+
+def keep_plugin(root: Path) -> Path:
+    from learnings.promote.drafts import KEPT_FOLDER, refuse_links  # not on every `guard hook`
+
+    refuse_links(root, KEPT_FOLDER)
+    make_folder(root / KEPT_FOLDER)
+    copy = Path(mkdtemp(prefix=f"{PLUGIN}-edited-", dir=root / KEPT_FOLDER))
+    return shutil.copytree(_plugin_copy(), copy, symlinks=True, dirs_exist_ok=True)
 
 
 def _require_agent(root: Path) -> None:

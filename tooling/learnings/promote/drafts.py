@@ -16,6 +16,7 @@ from learnings.promote.safety import require_visible
 from learnings.record.draft import Draft
 
 DRAFTS_FOLDER = ".learnings-drafts"
+KEPT_FOLDER = f"{DRAFTS_FOLDER}/.kept"  # in the workspace, so that losing the state folder breaks no undo
 MOST_FILES, MOST_BYTES = 50, 256_000  # the maintainer has to read it all
 _LITTER = (".DS_Store", "Thumbs.db", "__pycache__")
 _NAME = r"[a-z0-9][a-z0-9_-]{0,79}"

@@ -9,11 +9,10 @@ from learnings.base.errors import BadInput
 from learnings.base.files import shown_path
 from learnings.base.screen import Line, Styled, quoted
 from learnings.base.secrets import redact
-from learnings.cli.common import PATH, locate, open_book, subcommand
+from learnings.cli.common import PATH, open_book, subcommand, typed
 from learnings.cli.forge_runs import evolve, implement
 from learnings.cli.output import emit, say, say_all
 from learnings.cli.specs import SPEC_KEYS, draft_options, part_options, part_spec, whole_spec
-from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace, find_workspace
 
 if TYPE_CHECKING:
@@ -91,7 +90,7 @@ def _show_drafted(workspace: Workspace, drafted: "Drafted", dry_run: bool, as_js
     origin = f", from {drafted.copied_from}" if drafted.copied_from else ""
     say(f"Drafted the {drafted.kind} {drafted.name} in {shown_path(drafted.folder)}{origin}:")
     say_all(f"  {path}" + f"  (fill in its {UNWRITTEN})" * (path in unwritten) for path in drafted.written)
-    say("Dry run: nothing was written." if dry_run else f"Next: {_command(workspace, 'forge', 'check', drafted.name)}")
+    say("Dry run: nothing was written." if dry_run else f"Next: {typed(workspace, 'forge', 'check', drafted.name)}")
 
 
 @subcommand("check", writes=True)
@@ -132,11 +131,7 @@ def _verdict(workspace: Workspace, report: "Report", proposed: "Proposed | None"
         return f"{report.name} passed, and is installed as it is."
     if dry_run and proposed.is_new:
         return f"{report.name} passed. Dry run: nothing was proposed."
-    return f"{report.name} passed. To approve it: {_command(workspace, 'apply', proposed.proposal.id)}"
-
-
-def _command(workspace: Workspace, *words: str) -> str:
-    return " ".join(map(quoted, ["learnings", *words, *locate(Logbook.read(workspace))]))
+    return f"{report.name} passed. To approve it: {typed(workspace, 'apply', proposed.proposal.id)}"
 
 
 @subcommand("list")

@@ -82,7 +82,8 @@ def install(host: str, folder: Path | None, **flags: bool) -> None:
     HOSTS[host].check(root)
     adds = "a plugin, which reads prompts, replies and tool calls," if host == "openclaw" else "hooks"
     deed = f"add {adds} to {place}, to guard {root}"
-    _decide(workspace, deed, lambda: installing.install(host, root, workspace.settings), **flags)
+    lost = installing.additions(root, is_uninstalling=False) if host == "openclaw" else []
+    _decide_keeping(workspace, deed, lost, lambda: installing.install(host, root, workspace.settings), **flags)
 
 
 @subcommand("uninstall", writes=True)
@@ -94,7 +95,8 @@ def uninstall(host: str | None, folder: Path | None, **flags: bool) -> None:
     root = workspace.root
     hosts = [name for name in ([host] if host else HOSTS) if installing.has_traces(name, root)]
     deed = f"take the guards of {root} out of {' and '.join(hosts)}" if hosts else ""
-    _decide(workspace, deed, lambda: installing.uninstall(hosts, root), **flags)
+    lost = installing.additions(root, is_uninstalling=True) if "openclaw" in hosts else []
+    _decide_keeping(workspace, deed, lost, lambda: installing.uninstall(hosts, root), **flags)
 
 
 @subcommand("mode", writes=True)
@@ -133,6 +135,17 @@ def _workspace_to_change(verb: str, folder: Path | None) -> Workspace:
     if workspace.is_bare:
         raise BadInput("no-workspace", f"{workspace.root} is only a folder of logs; name the agent's workspace with -w")
     return workspace
+
+
+def _decide_keeping(workspace: Workspace, deed: str, lost: list[str], act: Callable[[], object], **flags: bool) -> None:
+    loss = f"what was added to the plugin or edited in it ({', '.join(lost)})"
+
+    def keep_and_act() -> None:
+        if lost:
+            warn(f"This removes {loss}. A copy is in {shown_path(installing.keep_plugin(workspace.root))}.")
+        act()
+
+    _decide(workspace, deed + f", and remove {loss}, keeping a copy" * bool(lost), keep_and_act, **flags)
 
 
 def _decide(

@@ -12,7 +12,7 @@ from learnings.base.screen import quoted
 from learnings.base.writer import Rewrite, write_files
 from learnings.cli import running
 from learnings.cli.asking import YES, confirm_run
-from learnings.cli.common import PATH, locate, read_book, subcommand
+from learnings.cli.common import PATH, locate, read_book, subcommand, with_options
 from learnings.cli.output import emit, say, say_all, warn
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace, find_workspace, open_workspace
@@ -109,7 +109,7 @@ def run(file: str, cwd: Path, yes: bool, dry_run: bool, folder: Path | None, as_
 @click.argument("name", metavar="[RUN]", required=False)
 @click.option("--force", is_flag=True, help="Accept an edited PRD, and changes that a killed task may have made.")
 @click.option("--approve", metavar="GATE", help="Pass the gate at which the run stopped.")
-@running.with_options(*running.LIMITS)
+@with_options(*running.LIMITS)
 @YES
 def resume(
     name: str | None,

@@ -11,7 +11,6 @@ from learnings.base.writer import write_files
 from learnings.forge.check import check_files
 from learnings.forge.drafting import has_draft, save_draft
 from learnings.forge.evolve.cases import Case
-from learnings.forge.installing import KEPT_FOLDER
 from learnings.forge.kinds import installed_files
 from learnings.forge.prompts import PROMPT_FILE, propose_prompt, read_prompt
 from learnings.forge.proposing import proposals_for, propose_checked
@@ -19,7 +18,15 @@ from learnings.forge.scan import scan
 from learnings.hosts.skills import SKILL_FILE, SKILLS_FOLDER, is_valid_name, split_header
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
-from learnings.promote.drafts import DRAFTS_FOLDER, Files, copying, files_hash, read_draft, require_readable
+from learnings.promote.drafts import (
+    DRAFTS_FOLDER,
+    KEPT_FOLDER,
+    Files,
+    copying,
+    files_hash,
+    read_draft,
+    require_readable,
+)
 from learnings.promote.proposal import Proposal
 from learnings.record.session import change
 
