@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	@$(BIN)/learnings review --demo
+	@echo 'export PATH="$(CURDIR)/$(BIN):$$PATH"'
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto

@@ -1,12 +1,10 @@
 import json
-import os
 import sys
 from pathlib import Path
 
 import pytest
 
 from learnings.logs.workspace import open_workspace
-from learnings.runner.dispatch import ask
 from learnings.runner.engine import run_plan
 from learnings.runner.plan import TIER_BUDGETS, Alias, Check, Phase, Plan, Task
 from runs import is_gone, outcomes, phase, prd, python, task, until
@@ -197,11 +195,9 @@ def test_a_wrong_setting_is_named(stage, wrong):
     assert "runner.executor" in stage.one("", code=2)["error"]["message"]
 
 
-def test_code_can_ask_once_and_run_a_plan_of_its_own(stage):
-    stage.settings(aliases={"quick": {"agent": "small"}})
-    stage.script(a=["write('a.md', 'no')", "write('a.md', 'yes')"], **{"*": "print(prompt.upper()); write('x')"})
+def test_code_can_run_a_plan_of_its_own(stage):
+    stage.script(a=["write('a.md', 'no')", "write('a.md', 'yes')"])
     workspace = open_workspace(stage.root)
-    assert ask(workspace, "quick", "hello")[:2] == ("HELLO" + os.linesep, "")
     check = Check("says yes", function=lambda root: "" if (root / "a.md").read_text() == "yes" else "Say yes!")
     work = Task("a", "Agree.", "one", produces=("a.md",), checks=(check,))
     run = run_plan(Plan("Test", "Agree.", {"one": Alias("small")}, (Phase("p", 1, (work,)),)), workspace, stage.root)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +13,8 @@ from learnings.base.secrets import find_secrets
 from learnings.base.text import without_escapes
 from learnings.hosts.calling import openclaw_command
 from learnings.hosts.openclaw import setting
-from learnings.logs.workspace import Workspace
 from learnings.runner.paths import scrubbed
-from learnings.runner.routing import Executor, alias_named, executor, tier_of
+from learnings.runner.routing import Executor
 
 TASK_SECONDS = 600
 IN_RUN = {"LEARNINGS_IN_RUN": "1"}  # marks an agent's shell, so that a task cannot approve anything
@@ -34,17 +32,6 @@ class Reply(NamedTuple):
 
 class Unsafe(LearningsError):
     exit_code = 6
-
-
-def ask(workspace: Workspace, alias: str, prompt: str, cwd: Path | None = None, seconds: int = TASK_SECONDS) -> Reply:
-    """One prompt to the primary of an alias in the settings, of an agent, or of `default`.
-
-    Without `cwd` the agent works in an empty folder, which is then removed. Nothing is checked or rolled back.
-    """
-    found = alias_named(workspace, alias)
-    chosen = executor(workspace, found.agent, tier_of(alias, found), found.context)
-    with tempfile.TemporaryDirectory(prefix="learnings-", ignore_cleanup_errors=True) as scratch:
-        return dispatch(chosen, prompt, cwd or Path(scratch), seconds)
 
 
 def dispatch(
