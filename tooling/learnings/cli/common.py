@@ -65,7 +65,7 @@ def filter_options(function: Function) -> Function:
         "area": "Only this Area.",
         "priority": "low, medium, high or critical.",
         "status": "pending, resolved, promoted and so on.",
-        "kind": "learning, error, feature or proposal; in a search, fact or runbook.",
+        "kind": "learning, error, feature or proposal; `search` also takes fact or runbook.",
     }
     for name, text in helps.items():
         function = click.option(f"--{name}", help=text)(function)

@@ -18,9 +18,9 @@ from learnings.cli.output import emit, warn
 # Each command is the `command` of its module, which is imported only when it runs.
 GROUPS = {
     "For the agent": ("log", "search", "show", "list", "resolve", "propose", "brief"),
-    "For the maintainer: reading": ("review", "lint", "patterns", "doctor"),
-    "For the maintainer: tidying": ("init", "fold", "separate", "archive", "recover", "upkeep"),
-    "For the maintainer: deciding": ("apply", "reject", "revert", "baseline"),
+    "For the maintainer, to read": ("review", "lint", "patterns", "doctor"),
+    "For the maintainer, to decide": ("apply", "reject", "revert", "baseline"),
+    "For the maintainer, to set up and tidy": ("init", "fold", "separate", "archive", "recover", "upkeep"),
     "Optional": ("observe", "workflows", "fact", "runbook", "contract", "handoff", "mcp", "guard", "prd", "forge"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
@@ -85,7 +85,7 @@ def _as_failure(error: Exception) -> LearningsError:
 def cli() -> None:
     """Find the mistakes that an agent repeats, approve a rule, and see whether it worked.
 
-    Start with `learnings review`, or `learnings review --demo`.
+    Start with `learnings init`, or look first with `learnings review --demo`.
     """
 
 

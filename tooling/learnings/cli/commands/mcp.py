@@ -30,7 +30,7 @@ def command(foundry: bool, folder: Path | None, as_json: bool) -> None:
     try:
         from learnings.mcp.server import serve
     except ImportError as error:
-        remedy = "install the extra: pip install 'self-improving-agent[mcp]'"
+        remedy = "install the extra, in a checkout: pipx install --force '.[mcp]'"
         raise LearningsError("missing-extra", f"this needs version 2 of the MCP SDK; {remedy}") from error
     os.chdir(root)  # so that answers give short paths
     run, opener = partial(_printed_by, root), partial(open_workspace, root)

@@ -13,7 +13,8 @@ from learnings.review.digest import digest
 def command(dry_run: bool, folder: Path | None, as_json: bool) -> int:
     """The unattended pass: archive, then print the digest.
 
-    It decides nothing. With no news it prints NO_REPLY, which OpenClaw's scheduler does not deliver.
+    It also observes, if that is on, and decides nothing. With no news it prints NO_REPLY, which OpenClaw's scheduler
+    does not deliver.
     """
     workspace, archived, code = find_workspace(folder), 0, 0
     try:
