@@ -108,3 +108,9 @@ def test_several_workspaces_show_what_they_share(tmp_path):
     assert "ops/workspace, writer/workspace" in decision["facts"]
     assert decision["command"].endswith(f"-w {spaces[0].root}")
     assert "empty has no logs" in result.stderr
+
+
+def test_a_word_or_two_in_common_does_not_ask_for_a_decision():
+    decisions = json.loads(run("review", "--demo", "--all", "--json").stdout)["decisions"]
+    pairs = [each["summary"] + each["facts"] for each in decisions if each["section"] == "possible"]
+    assert [pair for pair in pairs if "cron job" in pair and "UTC" in pair] == []

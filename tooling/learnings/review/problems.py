@@ -16,6 +16,7 @@ from learnings.promote.evidence import has_grown_since, recount
 from learnings.promote.proposal import proposals_of
 from learnings.promote.standing import StandingRule, StandingRules
 from learnings.recall.patterns import Pattern, Patterns
+from learnings.recall.profile import content_terms
 from learnings.review.items import Item
 
 RULE_HERE = "<rule>"
@@ -152,6 +153,12 @@ def _stale(book: Logbook, patterns: Patterns) -> Iterator[Item]:
 def _doubtful(book: Logbook, patterns: Patterns) -> Iterator[Item]:
     for a, b in patterns.possible:
         states = {patterns.of[a].tally.state, patterns.of[b].tally.state}
-        if states - {"stale", "settled"} and not (a.is_untrusted or b.is_untrusted):
+        if states - {"stale", "settled"} and not (a.is_untrusted or b.is_untrusted) and _share_words(a, b):
             command = ("fold", book.name_of(a), book.name_of(b))
             yield Item("possible", book, a.headline, f"and: {shorten(b.headline, 140)}", command, (a, b))
+
+
+def _share_words(a: Entry, b: Entry) -> bool:
+    """In a small log, a word or two in common can make a pair. That is not worth the maintainer's attention."""
+    first, second = (set(content_terms(entry.wording)) for entry in (a, b))
+    return len(first & second) >= min(3, len(first) / 4, len(second) / 4)
