@@ -79,7 +79,8 @@ def test_one_patch_holds_a_sighting_and_a_proposal(claw):
     files = {"LEARNINGS.md": sighting, "PROMOTIONS.md": proposal}
     patch = "".join(f"*** Update File: memory/learnings/{name}\n{hunk}" for name, hunk in files.items())
     claw.turn("Dead links again.", add_entry(), call("apply_patch", input=f"*** Begin Patch\n{patch}*** End Patch"))
-    assert (entries(claw)[ENTRY]["count"], list(entries(claw, "--kind", "proposal"))) == (2, [PROPOSAL])
+    assert entries(claw)[ENTRY]["count"] == 2
+    assert list(entries(claw, "--kind", "proposal", "--status", "pending")) == [PROPOSAL]
 
 
 def test_the_recipe_for_resolving_closes_an_entry(claw):
