@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -41,9 +42,32 @@ def test_the_child_does_not_outlive_a_killed_parent(tmp_path):
     until(lambda: is_gone(pid) and (tmp_path / "note").exists())
 
 
+KILLED_AT_ONCE = """
+import pathlib, signal, subprocess, sys
+from learnings.base.processes import run_process
+
+class Fatal(subprocess.Popen):
+    def __init__(self, command, *more, **options):
+        super().__init__(command, *more, **options)
+        if command[0] == "sleep":
+            pathlib.Path("pid").write_text(str(self.pid))
+            signal.raise_signal(int(sys.argv[1]))
+
+subprocess.Popen = Fatal
+run_process(["sleep", "120"], ".", 99, orphan_note="note")
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_nor_a_parent_that_is_stopped_as_the_child_starts(tmp_path, number):
+    assert subprocess.run([sys.executable, "-c", KILLED_AT_ONCE, str(number.value)], cwd=tmp_path).returncode == -number
+    until(lambda: is_gone((tmp_path / "pid").read_text()) and (tmp_path / "note").exists())
+
+
 def test_a_missing_program_is_named(tmp_path):
     with pytest.raises(LearningsError, match="cannot start `no-such-program`"):
-        run_process(["no-such-program"], tmp_path, 60)
+        run_process(["no-such-program"], tmp_path, 60, orphan_note=tmp_path / "note")
+    assert not (tmp_path / "note").exists()
 
 
 def test_only_harmless_and_named_variables_pass(monkeypatch):

@@ -9,9 +9,11 @@ HALFWAY = "write('b.md', 'half'); write('out/half.md'); hang()"
 
 
 def kill(stage, process, pid):
+    """Returns once the watcher has noted the end, and a new file would be later than that."""
+    note = Path(stage.space.json("prd", "status")["folder"], "before/ended")
+    note.unlink(missing_ok=True)  # during the checks, there is one from the agent's end
     process.kill()
     process.communicate()
-    note = Path(stage.space.json("prd", "status")["folder"], "before/ended")
     until(lambda: is_gone(pid) and note.exists())
     probe = stage.aside / "clock"
     until(lambda: probe.write_text("x") and probe.stat().st_mtime_ns > note.stat().st_mtime_ns)

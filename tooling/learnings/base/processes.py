@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -17,8 +17,9 @@ _HARMLESS_VARIABLES = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TERM", "TZ", "TMPDIR", "VIRTUAL_ENV"),
     *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "USERPROFILE", "LOCALAPPDATA"),
 )
-# Reads a pipe that only we hold open, so it wakes when we die, even of `kill -9`.
-_WATCHER = 'read _; kill -s KILL -- "-$1"; [ -z "$2" ] || : > "$2"'
+# Reads the child's group from a pipe that only we then hold open, so it wakes when we die, even of `kill -9`.
+_WATCHER = 'read group && { read _; kill -s KILL -- "-$group"; }; [ -z "$1" ] || : > "$1"'
+_Enlist = Callable[[], object] | None
 
 
 class Finished(NamedTuple):
@@ -51,12 +52,12 @@ def run_process(
 
     If this process is killed meanwhile, the child's group is ended too, and then `orphan_note` is created.
     """
-    process = _start(command, cwd, env)
-    assert process.stdin and process.stdout and process.stderr
-    streams = [_Collector(process.stdout, most_bytes), _Collector(process.stderr, most_bytes)]
     timed_out = False
-    with _watched(process.pid, orphan_note):
+    with _watcher(orphan_note) as enlist:
+        process = _start(command, cwd, env, enlist)
         try:
+            assert process.stdin and process.stdout and process.stderr
+            streams = [_Collector(process.stdout, most_bytes), _Collector(process.stderr, most_bytes)]
             threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
             process.wait(seconds)
         except subprocess.TimeoutExpired:
@@ -66,11 +67,22 @@ def run_process(
     return Finished(process.returncode, streams[0].text(), streams[1].text(), timed_out)
 
 
-def _start(command: str | Sequence[str], cwd: Path, env: Mapping[str, str] | None) -> "subprocess.Popen[bytes]":
+def _start(
+    command: str | Sequence[str], cwd: Path, env: Mapping[str, str] | None, enlist: _Enlist
+) -> "subprocess.Popen[bytes]":
     pipe, is_shell = subprocess.PIPE, isinstance(command, str)
     try:
         return subprocess.Popen(
-            command, 0, stdin=pipe, stdout=pipe, stderr=pipe, shell=is_shell, cwd=cwd, env=env, start_new_session=True
+            command,
+            0,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            shell=is_shell,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
+            preexec_fn=enlist,
         )
     except (OSError, ValueError) as error:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else error
@@ -113,8 +125,8 @@ class _Collector(threading.Thread):
 if sys.platform == "win32":
 
     @contextmanager
-    def _watched(group: int, note: Path | None) -> Iterator[None]:
-        yield
+    def _watcher(note: Path | None) -> Iterator[_Enlist]:
+        yield None
 
     def _end_group(process: "subprocess.Popen[bytes]") -> None:
         if process.poll() is None:
@@ -124,13 +136,19 @@ if sys.platform == "win32":
 else:
 
     @contextmanager
-    def _watched(group: int, note: Path | None) -> Iterator[None]:
-        words, null = ["/bin/sh", "-c", _WATCHER, "sh", str(group), str(note or "")], subprocess.DEVNULL
+    def _watcher(note: Path | None) -> Iterator[_Enlist]:
+        """The child names itself before its program starts, so that it is never unwatched."""
+        words, null = ["/bin/sh", "-c", _WATCHER, "sh", str(note or "")], subprocess.DEVNULL
         with subprocess.Popen(
             words, stdin=subprocess.PIPE, stdout=null, stderr=null, start_new_session=True
         ) as watcher:
             try:
-                yield
+                assert watcher.stdin
+                pipe = watcher.stdin.fileno()
+                yield lambda: os.write(pipe, b"%d\n" % os.getpid())
+            except KeyboardInterrupt:  # it may have come before we had hold of the child
+                watcher.communicate()
+                raise
             finally:
                 watcher.kill()
 
