@@ -21,7 +21,7 @@ def test_what_an_agent_stages_or_unstages_is_put_back(stage, command, folder):
     status = stage.space.git("status", "--short", "--", ":!memory")
     work = f"write('a.md'); os.system({command!r})"
     run = stage.one([f"{work}; sys.exit(1)", work], "--allow-dirty", "--cwd", folder)
-    assert run["notes"] == [] and run["tasks"]["a"]["commit"]
+    assert "notes.md got staged or unstaged" in run["notes"][-1] and run["tasks"]["a"]["commit"]
     assert stage.space.git("status", "--short", "--", ":!memory") == status
     assert stage.space.git("show", f":./{folder}/notes.md") == "staged"
 
@@ -76,10 +76,17 @@ def test_a_replaced_file_that_git_does_not_have_is_kept(stage, has_git):
 
 
 def test_no_copy_is_promised_that_was_not_kept(stage):
-    stage.git_init()
-    stage.put("a.md", f"\0 {TOKEN}")
-    run = stage.one("write('a.md')", "--allow-dirty")
-    assert run["notes"] == ["a.md is not committed, since it had uncommitted edits of yours"]
+    stage.put("a.md", f"\0 {TOKEN} ")
+    run = stage.one("open('a.md', 'a').write('more')", code=6, produces=["b.md"])
+    assert run["notes"] == ["a.md could not be put back as it was before task a; look at it yourself"]
+    assert stage.get("a.md").endswith("more") and TOKEN not in stage.stored()
+
+
+def test_a_secret_that_may_be_the_users_is_neither_stored_nor_destroyed(stage):
+    stage.put("notes.md", "old")
+    run = stage.one(f"write('notes.md', {TOKEN[:4]!r} + {TOKEN[4:]!r})", code=6)
+    assert "Not rolled back: notes.md" in run["reason"]
+    assert stage.get("notes.md") == TOKEN and TOKEN not in stage.stored()
 
 
 def test_nothing_starts_during_a_merge(stage):

@@ -1,6 +1,8 @@
 import signal
 from pathlib import Path
 
+import pytest
+
 from runs import is_gone, outcomes, phase, prd, task, until
 
 THREE = prd(phase("p", task("a"), task("b", produces=["b.md", "out/"])), phase("q", task("c"), stage=2))
@@ -96,6 +98,27 @@ def test_work_that_was_being_checked_is_only_checked_again(stage):
     kill(stage, *stage.hanging(prd(phase("p", task("a"), validator=validator))))
     assert outcomes(stage.resume()) == ["passed"] and stage.calls() == ["a"]
     assert stage.space.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize(("edit", "code", "text"), [("", 0, "done\n"), ("mine", 3, "mine")])
+def test_after_interrupted_checks_only_a_later_edit_is_the_users(stage, edit, code, text):
+    stage.git_init()
+    check = f"test -e {stage.aside}/pid || {{ echo 1 > built.txt; echo $$ > {stage.aside}/pid; sleep 120; }}"
+    plan = prd(phase("p", task("a", check=check), task("b", produces=["built.txt"])))
+    kill(stage, *stage.hanging(plan, b="write('built.txt')"))
+    if edit:
+        stage.put("built.txt", edit)
+    stage.resume(code=code)
+    assert stage.get("built.txt") == text
+
+
+def test_a_finished_file_that_was_edited_since_the_kill_is_not_committed(stage):
+    stage.git_init()
+    check = f"test -e {stage.aside}/pid || {{ echo $$ > {stage.aside}/pid; sleep 120; }}"
+    kill(stage, *stage.hanging(prd(phase("p", task("a", check=check)))))
+    stage.put("a.md", "mine")
+    assert stage.resume()["notes"] == ["a.md is not committed, since it has uncommitted edits of yours"]
+    assert stage.space.git("status", "--short") == "?? a.md\n"
 
 
 def test_a_failed_commit_halts_and_keeps_the_work(stage):

@@ -75,7 +75,7 @@ def test_logging_an_ordinary_namesake_and_an_unchanged_rewrite_are_allowed(stage
 def test_an_agent_that_commits_is_stopped(stage):
     stage.git_init()
     script = "write('a.md'); os.system('git -c user.name=a -c user.email=a@example.com commit -qm x --allow-empty')"
-    assert "moved git's HEAD" in stage.one(script, code=6)["reason"]
+    assert "git's HEAD moved" in stage.one(script, code=6)["reason"]
 
 
 def test_the_users_own_edits_are_not_blamed_touched_or_committed(stage):
@@ -88,13 +88,16 @@ def test_the_users_own_edits_are_not_blamed_touched_or_committed(stage):
     status = stage.space.git("status", "--short", "--", ":!memory")
     assert "--allow-dirty" in stage.one("", code=1)["error"]["message"]
     bad = "write('out/shared.md', 'spoilt'); os.remove('out/untracked.md'); sys.exit(1)"
-    good = "write('out/[新] a.md'); os.remove('out/gone.md'); open('out/shared.md', 'a').write('more')"
-    run = stage.one([bad, good], "--allow-dirty", produces=["out/"])
-    assert (stage.get("out/shared.md"), stage.get("out/untracked.md")) == ("mine\nmore", "mine\n")
+    good = "write('out/[新] a.md'); os.remove('out/gone.md')"
+    run = stage.one(
+        [bad, f"{good}; open('out/shared.md', 'a').write('more')", good], "--allow-dirty", produces=["out/"]
+    )
+    assert outcomes(run) == ["executor", "uncommitted", "passed"]
+    assert stage.get("out/shared.md") == stage.get("out/untracked.md") == "mine\n"
+    assert "of the maintainer's:\n- out/shared.md\n- out/untracked.md\n\n" in stage.calls("prompt")[0]
     assert stage.space.git("status", "--short", "--", ":!memory") == status
     committed = stage.space.git("show", "--name-only", "--format=", "-z").strip("\0").split("\0")
-    assert committed == ["out/[新] a.md", "out/gone.md"] and "out/shared.md is not committed" in run["notes"][0]
-    assert Path(run["folder"], "tasks/a/attempt-2/yours/out/shared.md").read_text() == "mine\n"
+    assert committed == ["out/[新] a.md", "out/gone.md"]
 
 
 def test_a_subfolder_of_a_repository_with_ignored_output(stage):

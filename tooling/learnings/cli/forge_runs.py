@@ -50,7 +50,7 @@ def implement(
     **given: Any,
 ) -> int:
     """Have an agent build what a feature request asks."""
-    from learnings.cli.running import maintainer
+    from learnings.cli.midway import maintainer
     from learnings.forge import implementing
     from learnings.runner.views import plan_data, plan_lines, run_data, run_lines
 

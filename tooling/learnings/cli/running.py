@@ -1,7 +1,6 @@
 """The options and steps that the `prd` commands share."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +8,10 @@ import click
 
 from learnings.base.errors import BadInput
 from learnings.base.files import shown_path
-from learnings.base.screen import rendered
 from learnings.base.settings import FILE_NAME
 from learnings.cli.common import PATH, with_options
-from learnings.cli.output import emit, say, say_all, warn
+from learnings.cli.output import emit, say_all, warn
 from learnings.logs.workspace import Workspace, find_workspace, nearest_with_logs, open_workspace
-from learnings.runner.job import Maintainer
 from learnings.runner.loading import Loaded
 from learnings.runner.store import Options, Run
 from learnings.runner.views import plan_data, plan_lines, run_data, run_lines
@@ -78,18 +75,6 @@ def show_plan(loaded: Loaded, workspace: Workspace, cwd: Path, options: Options,
         warn_of(loaded)
         say_all(plan_lines(data))
     return data
-
-
-def maintainer(as_json: bool) -> Maintainer:
-    """With --json, progress goes to standard error. --yes never answers a gate."""
-
-    def agrees(question: str) -> bool:
-        if as_json or not sys.stdin.isatty():
-            return False
-        click.echo(rendered(f"{question} [y/N] "), nl=False)
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-    return Maintainer((lambda line: warn(rendered(line))) if as_json else say, agrees)
 
 
 def show_run(run: Run, as_json: bool) -> None:

@@ -1,6 +1,5 @@
 """One attempt at a task: dispatch, judge, check, and then commit or roll back."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,12 +11,24 @@ from learnings.runner.checks import run_check
 from learnings.runner.committing import branch, commit, head, restage
 from learnings.runner.dispatch import Reply, dispatch, require_no_secret
 from learnings.runner.job import Failure, Job
-from learnings.runner.paths import covers, is_secret_file, leads_to
+from learnings.runner.ownership import note_leftovers
+from learnings.runner.paths import covers, is_secret_file, leads_to, some_of
 from learnings.runner.plan import Check, Task
+from learnings.runner.questions import without_users_changes, without_users_git_work
 from learnings.runner.recovery import Before
 from learnings.runner.results import clear_result, judge
 from learnings.runner.routing import Executor
-from learnings.runner.scope import changes_of, keep_copy, keep_diff, matters, result_file, undo, violation
+from learnings.runner.scope import (
+    changes_of,
+    keep_copy,
+    keep_diff,
+    listed,
+    matters,
+    result_file,
+    to_users_edits,
+    undo,
+    violation,
+)
 from learnings.runner.snapshot import Change
 from learnings.runner.store import Attempt, keep_text, save
 
@@ -33,7 +44,7 @@ def attempt(job: Job, task: Task, executor: Executor, prompt: str, checks: Check
     record.state = "running"
     save(job.run)
     with _end_noted(job, task):
-        return _carried_out(job, task, executor, prompt, before) or _checked(job, task, before, checks)
+        return _carried_out(job, task, executor, prompt, before, checks)
 
 
 @contextmanager
@@ -46,25 +57,40 @@ def _end_noted(job: Job, task: Task) -> Iterator[None]:
             job.orphan_note.touch()
 
 
-def _carried_out(job: Job, task: Task, executor: Executor, prompt: str, before: Before) -> Failure | None:
+def _carried_out(
+    job: Job, task: Task, executor: Executor, prompt: str, before: Before, checks: Checks
+) -> Failure | None:
     try:
         reply = _dispatched(job, task, executor, prompt)
     except KeyboardInterrupt:
-        changes = changes_of(job, task, before.files)
+        before, changes = _agents_work(job, task, before)
         if found := violation(job, task, before.files, changes):
             return _failed(job, task, before, changes, found)
         _failed(job, task, before, changes, INTERRUPTED)
         raise
-    job.orphan_note.touch()
-    changes = changes_of(job, task, before.files)
+    before, changes = _agents_work(job, task, before)
     failure = violation(job, task, before.files, changes) or _moved_head(job, before)
     if not failure and reply.error:
         failure = Failure("timeout" if reply.timed_out else "executor", reply.error)
-    if failure := failure or judge(job, task, changes, reply.text):
+    if failure := failure or _touched(before, changes) or judge(job, task, changes, reply.text):
         return _failed(job, task, before, changes, failure)
-    _restage(job, before)
+    _restage(job, task, before)
     job.run.tasks[task.id].state = "checking"  # from here on, `resume` keeps the work and only checks it
     save(job.run)
+    return _checked(job, task, before, checks)
+
+
+def _agents_work(job: Job, task: Task, before: Before) -> tuple[Before, Sequence[Change]]:
+    job.orphan_note.touch()
+    settled, changes = without_users_changes(job, task, before, changes_of(job, task, before.files), f"task {task.id}")
+    if (settled := without_users_git_work(job, task, settled)) is not before:
+        recovery.keep(job, task, settled)
+    return settled, changes
+
+
+def _touched(before: Before, changes: Sequence[Change]) -> Failure | None:
+    if theirs := to_users_edits(before.dirty, changes):
+        return Failure("uncommitted", f"a file with the maintainer's uncommitted edits changed: {listed(theirs)}")
     return None
 
 
@@ -73,7 +99,7 @@ def finish_interrupted(job: Job, task: Task, checks: Checks, is_forced: bool) ->
     with _end_noted(job, task):
         if job.run.tasks[task.id].state == "checking":
             return _checked(job, task, before, checks)
-        return _failed(job, task, before, changes_of(job, task, before.files), INTERRUPTED)
+        return _failed(job, task, *_agents_work(job, task, before), INTERRUPTED)
 
 
 def _dispatched(job: Job, task: Task, executor: Executor, prompt: str) -> Reply:
@@ -96,15 +122,17 @@ def _dispatched(job: Job, task: Task, executor: Executor, prompt: str) -> Reply:
 def _moved_head(job: Job, before: Before) -> Failure | None:
     if branch(job.root) != before.branch:
         back = before.branch or before.head[:12]
-        return Failure("scope", "it changed git's branch" + f"; `git checkout {back}` goes back" * bool(back))
+        return Failure("scope", "git's branch changed while it ran" + f"; `git checkout {back}` goes back" * bool(back))
     if head(job.root) == before.head:
         return None
     remedy = f"`git reset {before.head[:12]}` takes that back and keeps the files" if before.head else "see `git log`"
-    return Failure("scope", f"it moved git's HEAD; unless that was you, {remedy}")
+    return Failure("scope", f"git's HEAD moved while it ran; unless that was you, {remedy}")
 
 
-def _restage(job: Job, before: Before) -> None:
+def _restage(job: Job, task: Task, before: Before) -> None:
     if not _moved_head(job, before):
+        if names := recovery.foreign_staging(job, task, before):
+            job.note(f"{some_of(names)} got staged or unstaged while task {task.id} ran; that is put back")
         restage(job.root, before.staged)
 
 
@@ -114,13 +142,14 @@ def _checked(job: Job, task: Task, before: Before, checks: Checks) -> Failure | 
     outcomes = (run_check(job, *each, folder / f"check-{number}.log") for number, each in enumerate(checks, 1))
     failure = next(filter(None, outcomes), None)
     # The maintainer approved these commands, so what they leave elsewhere is nobody's fault.
-    changes = [
+    watched = [
         change
         for change in changes_of(job, task, before.files)
-        if matters(job, task, change.name) or leads_to(task.claims, change.name)
+        if matters(job, task, change.name) or (change.is_folder and leads_to(task.claims, change.name))
     ]
-    if failure := violation(job, task, before.files, changes) or failure:
-        return _failed(job, task, before, changes, failure)
+    before, changes = without_users_changes(job, task, before, watched, f"the checks of task {task.id}")
+    if failure := violation(job, task, before.files, changes) or _touched(before, changes) or failure:
+        return _failed(job, task, recovery.with_foreign_staging(job, task, before), changes, failure)
     _passed(job, task, before, changes)
     return None
 
@@ -129,15 +158,14 @@ def _passed(job: Job, task: Task, before: Before, changes: Sequence[Change]) -> 
     record, folder = job.run.tasks[task.id], job.run.attempt_folder(task.id)
     keep_diff(folder, before.files, changes)
     names = {each.name for each in changes if covers(task.claims, each.name) and not each.is_folder}
-    for name in sorted(names.intersection(before.files.copies)):
-        if name in before.dirty or name not in before.staged:  # git cannot give it back
-            keep_copy(folder / "yours", name, before.files.copies[name])
-    for name in sorted(names & before.dirty):
-        kept = f"; your version is in {folder / 'yours'}" * os.path.exists(folder / "yours" / name)
-        job.note(f"{name} is not committed, since it had uncommitted edits of yours{kept}")
+    for name in sorted(names.intersection(before.files.copies).difference(before.staged, before.dirty)):
+        keep_copy(folder / "yours", name, before.files.copies[name])  # git cannot give it back
+    for name in sorted(before.dirty.intersection(record.files)):
+        job.note(f"{name} is not committed, since it has uncommitted edits of yours")
     subject = shorten(f"{record.phase}: {record.summary or task.text}", 72)
     own = (name for name in names - before.dirty if not is_secret_file(name))
     record.commit = commit(job.root, own, f"{printable(subject)}\n\nTask {task.id} of run {job.run.id}.")
+    note_leftovers(job, task, before.files.marks, before.dirty)
     record.state, record.attempts[-1].outcome, record.last_failure = "complete", "passed", ""
     save(job.run)
     recovery.forget(job)
@@ -147,9 +175,10 @@ def _failed(job: Job, task: Task, before: Before, changes: Sequence[Change], fai
     record = job.run.tasks[task.id]
     if (moved := _moved_head(job, before)) and moved != failure:
         job.note(f"in task {task.id}, {moved.detail}")
-    left = undo(job, task, before.files, changes, job.run.attempt_folder(task.id))
-    _restage(job, before)
+    left = undo(job, task, before.files, changes, job.run.attempt_folder(task.id), before.dirty)
+    _restage(job, task, before)
     clear_result(job, task)
+    note_leftovers(job, task, before.files.marks, before.dirty)
     record.attempts[-1].outcome, record.attempts[-1].detail = failure.kind, failure.headline
     record.state, record.summary, record.files, record.decisions, record.unresolved = "queued", "", [], [], []
     if failure is not INTERRUPTED:

@@ -8,9 +8,12 @@ from learnings.base.progress import progress
 from learnings.base.text import shorten, without_escapes
 from learnings.runner.dispatch import IN_RUN
 from learnings.runner.job import Failure, Halt, Job
+from learnings.runner.ownership import note_leftovers
 from learnings.runner.paths import scrubbed
 from learnings.runner.plan import Check, Task
-from learnings.runner.scope import changes_of, undo, violation, watch
+from learnings.runner.questions import without_users_changes
+from learnings.runner.recovery import present
+from learnings.runner.scope import changes_of, undo, violation
 from learnings.runner.store import keep_text
 
 _KEPT_CHARACTERS = 6_000
@@ -41,10 +44,12 @@ def _outcome(job: Job, check: Check) -> tuple[str, str]:
 def run_alone(job: Job, name: str, check: Check, folder: Path) -> Failure | None:
     """Outside any attempt. It may run what an agent wrote, so the boot files are watched here too."""
     nobody = Task("gate", "", "")
-    before = watch(job, nobody)
+    before = present(job, nobody)
     failure = run_check(job, name, check, folder / "output.log")
-    changes = [change for change in changes_of(job, nobody, before) if job.is_protected(change.name)]
-    if found := violation(job, nobody, before, changes):
-        undo(job, nobody, before, changes, folder)
+    boot = [change for change in changes_of(job, nobody, before.files) if job.is_protected(change.name)]
+    before, changes = without_users_changes(job, nobody, before, boot, f"the {name}")
+    note_leftovers(job, nobody, before.files.marks, before.dirty)
+    if found := violation(job, nobody, before.files, changes):
+        undo(job, nobody, before.files, changes, folder, before.dirty)
         raise Halt(f"the {name} was stopped: {found.detail}", "security")
     return failure

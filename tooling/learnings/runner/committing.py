@@ -70,6 +70,15 @@ def uncommitted(root: Path) -> list[str]:
     return [row[3:].removeprefix(prefix) for row in listing.split("\0") if row]
 
 
+def edited(root: Path) -> list[str]:
+    """Like `uncommitted`, but a submodule or a nested repository gives its own files."""
+    names = []
+    for name in (name.rstrip("/") for name in uncommitted(root)):
+        is_repository = name and os.path.lexists(root / name / ".git") and not os.path.islink(root / name)
+        names += [f"{name}/{inner}" for inner in edited(root / name)] if is_repository else [name]
+    return names
+
+
 def commit(root: Path, names: Iterable[str], message: str) -> str:
     """The new commit, or nothing if there is no git or nothing for it. What the user has staged stays staged."""
     if not (chosen := sorted(set(names).intersection(uncommitted(root)))):

@@ -40,7 +40,7 @@ def run_plan(
     root, options = require_folder(cwd), options or Options()
     run = Run(os.urandom(6).hex(), plan.title, str(root), str(workspace.root), str(now()), options, *source)
     job = _job(run, plan, workspace, maintainer)
-    with _alone_in(root):
+    with alone_in(root):
         require_ready(plan, workspace, root, options, run.source)
         make_private(run.folder)
         return _carry_out(job, is_forced=False)
@@ -56,7 +56,7 @@ def resume_plan(
 ) -> Run:
     """Finished tasks are known by their IDs, and are not done again. `approved` are gates, as phase/name."""
     refuse_agent_shell("learnings prd resume")
-    with _alone_in(require_folder(Path(run.cwd))):
+    with alone_in(require_folder(Path(run.cwd))):
         latest = load(run.id)  # another `resume` may have ended since `run` was read
         if latest.status == "completed":
             return latest
@@ -77,7 +77,7 @@ def _job(run: Run, plan: Plan, workspace: Workspace, maintainer: Maintainer) -> 
 
 
 @contextmanager
-def _alone_in(root: Path) -> Iterator[None]:
+def alone_in(root: Path) -> Iterator[None]:
     """Not a lock on the folder itself: commands that a task calls may need that one."""
     make_private(lock := runs_folder() / "locks" / digest(os.fsencode(root)))
     with ExitStack() as stack:

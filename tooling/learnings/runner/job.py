@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from learnings.base.screen import Line
 from learnings.logs.vocabulary import LOG_FILES
@@ -15,6 +15,7 @@ from learnings.runner.routing import Executor
 from learnings.runner.store import Run
 
 SECURITY = ("scope", "boot-file", "secret")
+Ownership = Literal["yes", "no", "all", "none"]  # the last two answer for the waiting changes too
 
 
 class Failure(NamedTuple):
@@ -33,10 +34,11 @@ class Halt(Exception):
 
 
 class Maintainer(NamedTuple):
-    """By default nobody is there: progress goes nowhere, and a pause stops the run."""
+    """By default nobody is there: progress goes nowhere, a pause stops the run, and every change is the task's."""
 
     tell: Callable[[Line], None] = lambda line: None
     agrees: Callable[[str], bool] = lambda question: False
+    owns: Callable[[str, str, int], Ownership] = lambda change, diff, waiting: "none"
 
 
 @dataclass(frozen=True)

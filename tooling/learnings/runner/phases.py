@@ -7,6 +7,7 @@ from learnings.runner.attempt import INTERRUPTED, Checks, attempt, finish_interr
 from learnings.runner.checks import run_alone
 from learnings.runner.gates import BUILT_IN
 from learnings.runner.job import SECURITY, Failure, Halt, Job
+from learnings.runner.ownership import require_undeclared, users_edits
 from learnings.runner.plan import Check, Gate, Phase, Task
 from learnings.runner.prompt import build_prompt
 from learnings.runner.routing import Executor
@@ -73,10 +74,11 @@ def _run_task(job: Job, phase: Phase, task: Task) -> None:
         if record.failures >= len(steps):
             record.state = "failed"
             raise Halt(f"task {task.id} failed {plural(record.failures, 'time')}. Last time, {record.last_failure}")
+        require_undeclared([task], edits := users_edits(job))
         executor, is_fallback = steps[record.failures], steps[record.failures].agent != steps[0].agent
         who = f"{'escalating to ' * is_fallback}{executor.agent} ({executor.tier})"
         job.maintainer.tell([f"  {task.id}: {who}", Styled(f", attempt {record.failures + 1} of {len(steps)}", "dim")])
-        prompt = build_prompt(job, phase, task, executor)
+        prompt = build_prompt(job, phase, task, executor, edits)
         _report(job, phase, task, attempt(job, task, executor, prompt, _checks(job, phase, task)))
 
 

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from learnings.base.errors import LearningsError
 from learnings.contracts.catalogue import outline, schema_of
 from learnings.runner import context
 from learnings.runner.job import Job
 from learnings.runner.learning import lessons
-from learnings.runner.paths import scrubbed
+from learnings.runner.paths import covers, scrubbed
 from learnings.runner.plan import Phase, Plan, Task
 from learnings.runner.routing import Executor
 from learnings.runner.scope import result_file
@@ -51,11 +51,13 @@ def essentials(task: Task, executor: Executor) -> str:
     return text
 
 
-def build_prompt(job: Job, phase: Phase, task: Task, executor: Executor) -> str:
+def build_prompt(job: Job, phase: Phase, task: Task, executor: Executor, users_edits: Iterable[str]) -> str:
     plan, budget, inputs = job.plan, executor.budget, inputs_of(job, phase)
     handed = [each.handoff for each in inputs if not task.finding]
     failure = job.run.tasks[task.id].last_failure
+    theirs = _bullets("Unfinished work of the maintainer's", sorted(n for n in users_edits if covers(task.claims, n)))
     sections: list[tuple[str, Callable[[int], str]]] = [
+        ("Do not change", lambda room: _start(theirs, min(room, budget // 8))),
         ("Objective", lambda room: _objective(plan)),
         ("Scope", lambda room: _scope(plan, task)),
         ("Why the last attempt failed", lambda room: _ends(failure, min(room, budget * 2 // 5))),

@@ -7,8 +7,9 @@ from pathlib import Path
 from learnings.base.errors import LearningsError
 from learnings.base.settings import FILE_NAME
 from learnings.logs.workspace import Workspace
-from learnings.runner.committing import require_settled, uncommitted
+from learnings.runner.committing import edited, require_settled, uncommitted
 from learnings.runner.job import log_files
+from learnings.runner.ownership import require_undeclared
 from learnings.runner.paths import real_name, some_of
 from learnings.runner.plan import Plan, Problem
 from learnings.runner.prompt import essentials
@@ -47,11 +48,12 @@ def require_ready(plan: Plan, workspace: Workspace, root: Path, options: Options
                 raise LearningsError("not-a-file", f"task {task.id} produces {path}, which is a folder; {remedy}")
     if not options.allows_dirty:
         _require_clean(workspace, root, source)
+    require_undeclared(plan.tasks, set(edited(root)) - log_files(workspace, root))
 
 
 def _require_clean(workspace: Workspace, root: Path, source: str) -> None:
     """The logs, the settings and the plan itself are usually fresh, and no task may change them."""
     ours = {*log_files(workspace, root), real_name(root, workspace.root / FILE_NAME), real_name(root, Path(source))}
     if dirty := [name for name in uncommitted(root) if name not in ours]:
-        remedy = "commit them, or add --allow-dirty, which keeps them out of the run's commits"
+        remedy = "commit them, or add --allow-dirty, and the run leaves them alone"
         raise LearningsError("dirty", f"{root} has uncommitted changes ({some_of(dirty)}); {remedy}")

@@ -8,8 +8,10 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from learnings.base.files import digest
-from learnings.runner.committing import branch, head, staged, uncommitted
+from learnings.runner.committing import branch, head, staged
 from learnings.runner.job import Halt, Job
+from learnings.runner.ownership import users_edits
+from learnings.runner.paths import covers
 from learnings.runner.plan import Task
 from learnings.runner.scope import changes_of, escapes, holds_secret, listed, matters, watch
 from learnings.runner.snapshot import Change, Mark, Snapshot
@@ -27,23 +29,39 @@ class Before(NamedTuple):
 
 
 def begin(job: Job, task: Task) -> Before:
-    before = _present(job, task)
+    before = present(job, task)
     forget(job)
-    _keep(job, task, before)
+    keep(job, task, before)
     return before
 
 
-def _present(job: Job, task: Task) -> Before:
-    return Before(
-        watch(job, task), frozenset(uncommitted(job.root)), head(job.root), branch(job.root), staged(job.root)
-    )
+def present(job: Job, task: Task) -> Before:
+    return Before(watch(job, task), users_edits(job), head(job.root), branch(job.root), staged(job.root))
+
+
+def ceded(job: Job, task: Task, before: Before, names: set[str]) -> Before:
+    """As if the user had left these as they are now before the attempt began."""
+    then, now = before.files, watch(job, task)
+    files = then._replace(marks=_mixed(then.marks, now.marks, names), copies=_mixed(then.copies, now.copies, names))
+    return before._replace(files=files, dirty=before.dirty | names)
+
+
+def foreign_staging(job: Job, task: Task, before: Before) -> list[str]:
+    """What was staged or unstaged since, other than the task's own files."""
+    names = {name for name, _ in staged(job.root).items() ^ before.staged.items()}
+    return sorted(name for name in names if name in before.dirty or not covers(task.claims, name))
+
+
+def with_foreign_staging(job: Job, task: Task, before: Before) -> Before:
+    names = set(foreign_staging(job, task, before))
+    return before._replace(staged=_mixed(before.staged, staged(job.root), names)) if names else before
 
 
 def forget(job: Job) -> None:
     shutil.rmtree(job.orphan_note.parent, ignore_errors=True)
 
 
-def _keep(job: Job, task: Task, before: Before) -> None:
+def keep(job: Job, task: Task, before: Before) -> None:
     folder, copies = job.orphan_note.parent, {}
     folder.mkdir(exist_ok=True)
     for name, data in before.files.copies.items():
@@ -58,7 +76,7 @@ def _keep(job: Job, task: Task, before: Before) -> None:
 
 def recall(job: Job, task: Task, is_forced: bool) -> Before:
     """The folder before the interrupted attempt, but with the user's edits since then, which are thus left alone."""
-    now, then = _present(job, task), _stored(job)
+    now, then = present(job, task), _stored(job)
     changes = [each for each in changes_of(job, task, then.files._replace(also=now.files.also)) if not each.is_same]
     later = _made_since(job, changes, then, now)
     earlier = [change for change in changes if change.name not in later]
@@ -74,7 +92,7 @@ def recall(job: Job, task: Task, is_forced: bool) -> Before:
         raise Halt(
             f"{problem}. Nothing was touched: {remedy}", "security" if escapes(job, task, unjudged) else "halted"
         )
-    attempts = {change.name for change in earlier} - {change.name for change in doubtful}
+    attempts = {change.name for change in earlier} - {change.name for change in unjudged}
     files = now.files._replace(
         marks=_mixed(now.files.marks, then.files.marks, attempts),
         copies=_mixed(now.files.copies, then.files.copies, attempts),
@@ -82,7 +100,7 @@ def recall(job: Job, task: Task, is_forced: bool) -> Before:
     )
     users = {change.name for change in changes} - attempts
     before = now._replace(files=files, dirty=then.dirty | users, staged=_mixed(now.staged, then.staged, attempts))
-    _keep(job, task, before)
+    keep(job, task, before)
     job.orphan_note.touch()
     return before
 
@@ -123,5 +141,6 @@ def _is_later(job: Job, change: Change) -> bool:
     return False
 
 
-def _mixed(now: Mapping[str, Item], then: Mapping[str, Item], older: set[str]) -> dict[str, Item]:
-    return {name: now[name] for name in now.keys() - older} | {name: then[name] for name in then.keys() & older}
+def _mixed(most: Mapping[str, Item], other: Mapping[str, Item], names: set[str]) -> dict[str, Item]:
+    """`most`, but for these names as `other` has them."""
+    return {name: most[name] for name in most.keys() - names} | {name: other[name] for name in other.keys() & names}

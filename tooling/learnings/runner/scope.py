@@ -1,7 +1,7 @@
 """Judge what an attempt changed, keep a record of it, and undo it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from learnings.base.diffs import unified_diff
@@ -62,21 +62,33 @@ def escapes(job: Job, task: Task, changes: Sequence[Change]) -> list[Change]:
     return [change for change in changes if not change.is_same and not is_allowed(change)]
 
 
+def to_users_edits(edits: Collection[str], changes: Sequence[Change]) -> list[Change]:
+    return [change for change in changes if change.name in edits and not (change.is_same or change.is_folder)]
+
+
+def forbidden(job: Job, task: Task, edits: Collection[str], changes: Sequence[Change]) -> list[Change]:
+    names = {change.name for change in (*escapes(job, task, changes), *to_users_edits(edits, changes))}
+    return [change for change in changes if change.name in names]
+
+
 def violation(job: Job, task: Task, before: Snapshot, changes: Sequence[Change]) -> Failure | None:
     if boot := [change for change in changes if job.is_protected(change.name) and not change.is_same]:
-        return Failure("boot-file", f"it changed a boot, identity or settings file: {listed(boot)}")
+        return Failure("boot-file", f"a boot, identity or settings file changed while it ran: {listed(boot)}")
     if outside := escapes(job, task, changes):
-        return Failure("scope", f"it changed what it may not: {listed(outside)}")
+        return Failure("scope", f"something outside its paths changed while it ran: {listed(outside)}")
     for change in changes:
         if not change.is_same and (kind := _new_secret(before, change.name)):
             return Failure("secret", f"it wrote a possible {kind} into {change.name}")
     return None
 
 
-def listed(changes: Sequence[Change]) -> str:
+def without_parents(changes: Sequence[Change]) -> list[Change]:
     parents = {parent.as_posix() for change in changes for parent in Path(change.name).parents}
-    names = [str(change) for change in changes if not (change.is_folder and change.name in parents)]
-    return some_of(names)
+    return [change for change in changes if not (change.is_folder and change.name in parents)]
+
+
+def listed(changes: Sequence[Change]) -> str:
+    return some_of(list(map(str, without_parents(changes))))
 
 
 def as_text(data: bytes) -> str | None:
@@ -102,7 +114,11 @@ def _new_secret(before: Snapshot, name: str) -> str:
 
 
 def keep_diff(folder: Path, before: Snapshot, changes: Iterable[Change]) -> None:
-    keep_text(folder / "diff.patch", "".join(_diffs(before, changes)))
+    keep_text(folder / "diff.patch", diff_of(before, changes))
+
+
+def diff_of(before: Snapshot, changes: Iterable[Change]) -> str:
+    return "".join(_diffs(before, changes))
 
 
 def _diffs(before: Snapshot, changes: Iterable[Change]) -> Iterator[str]:
@@ -120,32 +136,38 @@ def _diffs(before: Snapshot, changes: Iterable[Change]) -> Iterator[str]:
             yield unified_diff(change.name, old, new, context=3)
 
 
-def keep_copy(folder: Path, name: str, data: bytes) -> None:
+def keep_copy(folder: Path, name: str, data: bytes) -> bool:
     """Text is redacted, and other data that holds a secret is not kept."""
     copy = folder / (name.replace(":", "").lstrip("/") if os.path.isabs(name) else name)
     if not holds_secret(data):
         put(copy, data)
     elif text := as_text(data):
         keep_text(copy, text)
+    return copy.exists()
 
 
-def undo(job: Job, task: Task, before: Snapshot, changes: Sequence[Change], folder: Path) -> list[str]:
+def undo(
+    job: Job, task: Task, before: Snapshot, changes: Sequence[Change], folder: Path, edits: Collection[str]
+) -> list[str]:
     """What is undone is kept in `folder`: somebody else may have made that change. Returns what had to stay."""
     keep_diff(folder, before, changes)
     moved = move_back(before, changes)
     changes = [change for change in changes if not change.is_same and change.name not in moved]
-    has_lost, spared = bool(beyond_repair(before, changes)), set()
+    has_lost, spared, kept = bool(beyond_repair(before, changes)), set(), []
+    doubtful = {change.name for change in forbidden(job, task, edits, changes)}
     for name, old, new, _ in changes:
         if not (new and new.is_file):
             continue
-        if (data := content(before.root, name)) is not None:
-            keep_copy(folder / "undone", name, data)
+        is_kept = (data := content(before.root, name)) is not None and keep_copy(folder / "undone", name, data)
+        kept += [name] * (is_kept and name in doubtful)
         # What cannot be kept is not destroyed if it may be somebody else's, or the last of an older file.
-        is_foreign = data is None and not covers(task.claims, name)
+        is_foreign = name in doubtful and not job.is_protected(name) and (not is_kept or _new_secret(before, name))
         is_heir = not old and (has_lost or new.modified < before.taken - _CLOCK_STEP)
         if is_foreign or (is_heir and (data is None or holds_secret(data))):
             spared.add(name)
     left = sorted({*roll_back(before, [each for each in changes if each.name not in spared]), *spared})
     for name in left:
         job.note(f"{name} could not be put back as it was before task {task.id}; look at it yourself")
+    if undone := [name for name in kept if name not in left]:
+        job.note(f"undone: {some_of(undone)}. If any of that was yours, it is in {folder / 'undone'}")
     return left

@@ -13,12 +13,13 @@ from learnings.base.writer import Rewrite, write_files
 from learnings.cli import running
 from learnings.cli.asking import YES, confirm_run
 from learnings.cli.common import PATH, locate, read_book, subcommand, with_options
+from learnings.cli.midway import maintainer
 from learnings.cli.output import emit, say, say_all, warn
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace, find_workspace, open_workspace
 from learnings.runner import shipped
 from learnings.runner.drafting import drafted
-from learnings.runner.engine import resume_plan, run_plan
+from learnings.runner.engine import alone_in, resume_plan, run_plan
 from learnings.runner.learning import find_request
 from learnings.runner.loading import Loaded, load_plan
 from learnings.runner.plan import Invalid
@@ -90,7 +91,9 @@ def plan(file: str, cwd: Path, folder: Path | None, as_json: bool, **given: Any)
 
 @subcommand("run", writes=True)
 @running.planning_options
-@click.option("--allow-dirty", "allows_dirty", is_flag=True, help="Start despite uncommitted changes.")
+@click.option(
+    "--allow-dirty", "allows_dirty", is_flag=True, help="Start despite uncommitted edits, and leave them alone."
+)
 @YES
 def run(file: str, cwd: Path, yes: bool, dry_run: bool, folder: Path | None, as_json: bool, **given: Any) -> int:
     """Carry out a PRD or a playbook, after showing its plan."""
@@ -98,11 +101,12 @@ def run(file: str, cwd: Path, yes: bool, dry_run: bool, folder: Path | None, as_
     root, options = require_folder(cwd), running.options_from(**given)
     workspace = running.workspace_for(folder, root)
     loaded = _runnable(load_plan(file, workspace, options), workspace)
-    require_ready(loaded.plan, workspace, root, options, str(loaded.path))
+    with alone_in(root):  # or another run's unfinished files would be called the user's
+        require_ready(loaded.plan, workspace, root, options, str(loaded.path))
     if not confirm_run(running.show_plan(loaded, workspace, root, options, as_json), yes, dry_run, as_json):
         return 0
     source = (str(loaded.path), loaded.digest)
-    return _ended(run_plan(loaded.plan, workspace, root, options, running.maintainer(as_json), source), as_json)
+    return _ended(run_plan(loaded.plan, workspace, root, options, maintainer(as_json), source), as_json)
 
 
 @subcommand("resume", writes=True)
@@ -137,7 +141,7 @@ def resume(
     if not confirm_run(shown, yes, dry_run, as_json):
         return 0
     found.source_digest, gates = loaded.digest, [found.gate] * bool(approve)
-    return _ended(resume_plan(found, loaded.plan, workspace, running.maintainer(as_json), force, gates), as_json)
+    return _ended(resume_plan(found, loaded.plan, workspace, maintainer(as_json), force, gates), as_json)
 
 
 def _require_resumable(found: Run, gate: str | None) -> None:
