@@ -127,6 +127,44 @@ def test_versions_are_reverted_in_order_and_an_edit_is_kept(space):
     assert not skill.parent.exists()
 
 
+def test_a_skill_from_clawhub_gets_its_note_of_origin_back(space):
+    space.run(*SKILL, "One.")
+    (folder := space.root / "skills/tidy").parent.mkdir()
+    (space.root / ".learnings-drafts/tidy").rename(folder)
+    (origin := folder / ".clawhub/origin.json").parent.mkdir()
+    origin.write_text("{}")
+    applied = space.json("apply", name := proposed(space, "Two."), "--yes")
+    assert "What differs: SKILL.md." in applied["warnings"][0] and "ClawHub" in applied["warnings"][1]
+    assert not origin.exists()
+    space.run("revert", name, "--yes")
+    assert origin.read_text() == "{}"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "said"),
+    [
+        ("package.json", '{"name": "greet", "type": "module"}', '"hooks": ["."]'),
+        ("package.json", '{"name": "other", "type": "module", "openclaw": {"hooks": ["."]}}', '"name": "greet"'),
+        ("package.json", '{"name": "greet", "openclaw": {"hooks": ["."], "extensions": ["x.js"]}}', "extensions"),
+        ("settings.json", "{}", "for a plugin bundle"),
+        ("commands/go.md", "Go.", "for a plugin bundle"),
+    ],
+)
+def test_a_hook_must_be_one_that_openclaw_installs_as_a_hook(space, path, text, said):
+    spec = {"description": "Greets.", "handlers": [{"event": "command:new", "code": ";"}], "files": {path: text}}
+    space.run("forge", "new", "hook", "greet", "--spec", "-", input=json.dumps(spec))
+    assert any(said in each["message"] for each in space.json("forge", "check", "greet", code=1)["findings"])
+
+
+@posix
+def test_an_installer_that_leaves_other_files_is_rolled_back(space, tmp_path, monkeypatch):
+    name, folder = proposed(space, "One."), space.root / "skills/tidy"
+    monkeypatch.setenv("OPENCLAW_WORKSPACE_DIR", str(space.root))
+    program(monkeypatch, "OPENCLAW_BIN", tmp_path / "openclaw", f"mkdir -p {folder}; echo Other. > {folder}/SKILL.md")
+    assert "did not leave the approved files" in space.run("apply", name, "--yes", code=1).stderr
+    assert not folder.exists()
+
+
 def test_an_update_does_not_overwrite_an_edit_that_came_after_it(space):
     space.run("apply", proposed(space, "One."), "--yes")
     second = proposed(space, "Two.")

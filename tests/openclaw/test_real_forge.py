@@ -1,6 +1,7 @@
 """Each kind of draft, from `forge new` to the running gateway and out again."""
 
 import json
+import shutil
 
 from openclaw.model import hidden
 
@@ -69,7 +70,60 @@ def test_a_hook_and_each_kind_of_skill_reach_the_prompt(claw):
 
     claw.learnings("revert", hook, "--yes")
     assert "The hook ran." not in claw.turn("And now?", "Less.").system
-    assert not (claw.state / "hooks/note").exists() and "note" not in json.dumps(configuration(claw, "hooks"))
+    assert not (claw.state / "hooks/note").exists()
+    assert configuration(claw, "hooks")["internal"]["entries"]["note"] == {"enabled": False}
+
+
+def test_a_skill_goes_in_by_openclaws_installer_and_each_version_comes_out(claw):
+    folder, draft = claw.workspace / "skills/tidy", claw.workspace / ".learnings-drafts/tidy"
+    words = ["new", "skill", "tidy", "--description", "Tidy the inbox.", "--replace", "--instructions"]
+    claw.learnings("apply", first := proposed(claw, *words, "One."), "--yes")
+    origin = (folder / ".openclaw/source-origin.json").read_bytes()
+    assert json.loads(origin)["slug"] == "tidy" and folder.stat().st_mode == draft.stat().st_mode
+
+    (draft / "sweep.sh").write_text("echo swept\n")
+    (draft / "sweep.sh").chmod(0o755)
+    claw.learnings("apply", second := claw.learnings("forge", "check", "tidy")["id"], "--yes")
+    assert claw.run(shutil.which("sh"), "-c", folder / "sweep.sh") == "swept\n"
+    assert [
+        each["proposal"] for each in claw.learnings("forge", "list")["installed"] if each["state"] == "applied"
+    ] == [second]
+
+    assert claw.learnings("revert", second, "--yes")["warnings"] == ["The version that it replaced is put back."]
+    assert not (folder / "sweep.sh").exists() and (folder / ".openclaw/source-origin.json").read_bytes() == origin
+    assert claw.learnings("revert", first, "--yes")["warnings"] == [] and not folder.exists()
+
+
+def test_a_hand_written_hook_is_updated_and_put_back(new_claw):
+    (new_claw.workspace / "memory/learnings").mkdir(parents=True)
+    (folder := new_claw.state / "hooks/old").mkdir(parents=True)
+    files = {
+        "HOOK.md": "---\nname: old\ndescription: Old.\nmetadata: {openclaw: {events: ['command:new']}}\n---\n",
+        "handler.ts": "export default () => {};",
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    name = proposed(new_claw, "add", "handler", "old", "--event", "command:reset", "--code", ";")
+
+    new_claw.configure(lambda config: config.update(hooks={"internal": {"enabled": True}}))
+    assert "would switch the others off" in new_claw.learnings("apply", name, "--yes", code=1)["error"]["message"]
+    new_claw.run("openclaw", "hooks", "enable", "old")
+    assert "A restart is due" in new_claw.learnings("apply", name, "--yes")["note"]
+    assert new_claw.cli("hooks", "info", "old")["events"] == ["command:new", "command:reset"]
+
+    new_claw.learnings("revert", name, "--yes")
+    assert {path.name: path.read_text() for path in folder.iterdir()} == files
+    assert configuration(new_claw, "hooks")["internal"]["entries"] == {"old": {"enabled": True}}
+
+
+def test_the_operators_install_policy_holds_for_skills_and_hooks(new_claw):
+    (new_claw.workspace / "memory/learnings").mkdir(parents=True)
+    new_claw.configure(lambda config: config.update(security={"installPolicy": {"enabled": True}}))  # fails closed
+    for kind, flags in {"skill": ["--instructions", "Go."], "hook": ["--event", "command:new", "--code", ";"]}.items():
+        name = proposed(new_claw, "new", kind, f"my-{kind}", "--description", "Mine.", *flags)
+        message = new_claw.learnings("apply", name, "--yes", code=1)["error"]["message"]
+        assert "policy" in message.lower() and "It was rolled back" in message
+    assert new_claw.learnings("forge", "list")["installed"] == [] and configuration(new_claw, "hooks") == {}
 
 
 def test_a_plugin_that_only_the_mock_loads_is_rolled_back(new_claw):

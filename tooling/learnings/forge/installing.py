@@ -1,21 +1,16 @@
 """What `apply` and `revert` do with a skill, hook or plugin."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from tempfile import mkdtemp
 
 from learnings.base.errors import LearningsError
-from learnings.base.files import digest
-from learnings.base.lock import locked
-from learnings.base.writer import make_folder, write_files
 from learnings.forge import loading
 from learnings.forge.check import check_files
-from learnings.forge.kinds import installed_files, installed_folder, is_installed
+from learnings.forge.keeping import Slot, fill, keep_edited, keep_version, kept_version, tidy
+from learnings.forge.kinds import installed_files, installed_folder
 from learnings.forge.proposing import proposals_for
 from learnings.forge.scan import scan
 from learnings.forge.trial import Trial
@@ -28,25 +23,11 @@ from learnings.promote.drafts import KEPT_FOLDER, Files, files_hash
 from learnings.promote.plan import Plan
 from learnings.promote.proposal import Proposal
 
-
-@dataclass(frozen=True)
-class _Slot:
-    """The place of one skill, hook or plugin."""
-
-    kind: str
-    name: str
-    workspace: Workspace
-
-    @property
-    def folder(self) -> Path:
-        return installed_folder(self.kind, self.workspace, self.name)
-
-    def kept(self, hashed: str) -> Path:
-        return self.workspace.root / KEPT_FOLDER / f"{self.name}-{digest(hashed)[:8]}"
+_NO_RESTART = "No restart is due."
 
 
 def install(book: Logbook, proposal: Proposal) -> Plan:
-    slot, base = _Slot(proposal.kind, drafts.draft_name(proposal), book.workspace), proposal.head("base hash")
+    slot, base = Slot(proposal.kind, drafts.draft_name(proposal), book.workspace), proposal.head("base hash")
     place, judge = partial(installed_folder, slot.kind), partial(problems, slot.kind)
     plan = copies.install_copies(book, proposal, place, judge, replaces=bool(base))
     files = drafts.bound_files(book.workspace, proposal)
@@ -56,7 +37,7 @@ def install(book: Logbook, proposal: Proposal) -> Plan:
     before = loading.present_switches(slot.kind, slot.name, loading.wanted_switches(slot.kind, files))
     return replace(
         plan,
-        rewrites=(),  # the action copies them, so that it can take them back
+        rewrites=(),  # the action installs them, so that it can take them back
         condition=None,
         warnings=(*plan.warnings, *_cautions(slot, proposal, files, earlier)),
         undo=plan.undo | {"earlier": base, "switches": before},
@@ -64,17 +45,17 @@ def install(book: Logbook, proposal: Proposal) -> Plan:
     )
 
 
-def _earlier(slot: _Slot, proposal: Proposal, files: Files) -> Files:
+def _earlier(slot: Slot, proposal: Proposal, files: Files) -> Files:
     present = installed_files(slot.kind, slot.workspace, slot.name)
     if files_hash(present) == (base := proposal.head("base hash")):
         return present
     if present == files:  # an earlier `apply` was interrupted
-        return _kept_version(slot, base)
+        return kept_version(slot, base)
     remedy = f"run `learnings forge check {slot.name}` to propose it afresh"
     raise LearningsError("changed", f"the installed {slot.name} changed after {proposal.id} was proposed; {remedy}")
 
 
-def _cautions(slot: _Slot, proposal: Proposal, files: Files, earlier: Files) -> Iterator[str]:
+def _cautions(slot: Slot, proposal: Proposal, files: Files, earlier: Files) -> Iterator[str]:
     yield from (f"{each}." for each in scan(files, earlier))
     if untried := proposal.head("untried"):
         yield f"The trial did not run {untried}."
@@ -86,23 +67,24 @@ def _cautions(slot: _Slot, proposal: Proposal, files: Files, earlier: Files) -> 
         differing = [path for path in sorted({*files, *earlier}) if files.get(path) != earlier.get(path)]
         named = ", ".join(path + " (removed)" * (path not in files) for path in differing)
         yield f"It replaces the installed {slot.name}, which `revert` puts back. What differs: {named}."
+    if any(os.path.exists(slot.folder / each) for each in (".clawhub", ".clawdhub")):
+        yield "It came from ClawHub, and `openclaw skills update` leaves it out until you install it from there again."
 
 
-def _install(slot: _Slot, files: Files, earlier: Files, before: loading.Switches) -> str:
+def _install(slot: Slot, files: Files, earlier: Files, before: loading.Switches) -> str:
     trial = _tried(slot, files)
     loading.require_possible(slot.kind, slot.name, slot.workspace)
-    if earlier and not os.path.exists(kept := slot.kept(files_hash(earlier))):
-        _copy_whole(slot, kept)
+    if earlier:
+        keep_version(slot, earlier)
     try:
-        source = drafts.draft_folder(slot.workspace, slot.name)
-        restart = _put(slot, files, source, loading.wanted_switches(slot.kind, files))
+        restart = _put(slot, files, before)
         return f"{loading.verify(slot.kind, slot.name, slot.workspace, trial)} {restart}"
     except (LearningsError, KeyboardInterrupt) as error:
         code, cause = (error.code, error.message) if isinstance(error, LearningsError) else ("cancelled", "cancelled")
         raise LearningsError(code, f"{cause.rstrip('.')}. {_rolled_back(slot, earlier, before)}") from error
 
 
-def _tried(slot: _Slot, files: Files) -> Trial | None:
+def _tried(slot: Slot, files: Files) -> Trial | None:
     """Anyone can write a proposal, so its word that the code passed is not taken."""
     if slot.kind == "skill":
         return None
@@ -111,32 +93,43 @@ def _tried(slot: _Slot, files: Files) -> Trial | None:
     return report.trial
 
 
-def _put(slot: _Slot, files: Files, source: Path, switches: loading.Switches) -> str:
+def _put(slot: Slot, files: Files, before: loading.Switches) -> str:
     """Returns whether a restart is due, in words."""
-    was_there, is_running = is_installed(slot.kind, slot.workspace, slot.name), True
     if slot.kind == "plugin":
-        is_running = loading.install_plugin(slot.name, files)
-    else:
-        _write(slot, files, source)
+        return _put_plugin(slot, files, loading.wanted_switches(slot.kind, files))
+    source, is_first = drafts.draft_folder(slot.workspace, slot.name), not os.path.exists(slot.folder)
+    if slot.kind == "skill" and not loading.serves(slot.workspace):
+        fill(slot, files, source)
+        return _NO_RESTART
+    loading.install_folder(slot.kind, slot.name, files, slot.workspace, source)
+    if installed_files(slot.kind, slot.workspace, slot.name) != files:
+        raise LearningsError("not-loaded", f"OpenClaw did not leave the approved files in {slot.folder}")
+    # A gateway notices a hook's new entry in its configuration, but keeps the modules that it has loaded before.
+    is_noticed = slot.kind == "skill" or (is_first and before["enabled"] is None and loading.reloads_itself())
+    return _NO_RESTART if is_noticed else loading.RESTART
+
+
+def _put_plugin(slot: Slot, files: Files, switches: loading.Switches) -> str:
+    is_running = loading.install_plugin(slot.name, files)
     has_switched = loading.set_switches(slot.kind, slot.name, switches)
     if not is_running:
         return "No gateway is running; the next one starts with it."
-    # A gateway notices a change of configuration, but not one of a hook's files.
-    is_unnoticed = slot.kind == "hook" and (was_there or not has_switched)
-    return loading.RESTART if is_unnoticed or (has_switched and not loading.reloads_itself()) else "No restart is due."
+    return loading.RESTART if has_switched and not loading.reloads_itself() else _NO_RESTART
 
 
-def _write(slot: _Slot, files: Files, source: Path) -> None:
-    with locked([slot.workspace.root]):
-        rewrites = drafts.replacing(files, slot.folder)
-        write_files([each._replace(like=source / each.path.relative_to(slot.folder)) for each in rewrites])
-        copies.remove_empty(slot.folder)
+def _put_back(slot: Slot, earlier: Files, before: loading.Switches) -> str:
+    """A skill or hook as a plain copy: it may have come by hand, in a shape that OpenClaw's installer refuses."""
+    if slot.kind == "plugin":
+        return _put_plugin(slot, earlier, before)
+    fill(slot, earlier, slot.kept(files_hash(earlier)))
+    loading.set_switches(slot.kind, slot.name, before)
+    return loading.RESTART if slot.kind == "hook" else _NO_RESTART
 
 
-def _rolled_back(slot: _Slot, earlier: Files, before: loading.Switches) -> str:
+def _rolled_back(slot: Slot, earlier: Files, before: loading.Switches) -> str:
     try:
         if earlier:
-            _put(slot, earlier, slot.kept(files_hash(earlier)), before)
+            _put_back(slot, earlier, before)
         else:
             _take_out(slot, before)
     except LearningsError as error:
@@ -144,17 +137,19 @@ def _rolled_back(slot: _Slot, earlier: Files, before: loading.Switches) -> str:
     return "It was rolled back, and the proposal still waits"
 
 
-def _take_out(slot: _Slot, before: loading.Switches) -> None:
+def _take_out(slot: Slot, before: loading.Switches) -> None:
     if slot.kind != "plugin":
-        _write(slot, {}, slot.folder)
-    if slot.kind == "plugin" and os.path.exists(slot.folder):
+        fill(slot, {}, slot.folder)
+    if slot.kind == "hook":
+        _switch_off(slot, before)
+    elif slot.kind == "plugin" and os.path.exists(slot.folder):
         loading.uninstall_plugin(slot.name, before)
     else:
         loading.set_switches(slot.kind, slot.name, before)
 
 
 def uninstall(book: Logbook, proposal: Proposal) -> Plan:
-    slot = _Slot(proposal.kind, drafts.draft_name(proposal), book.workspace)
+    slot = Slot(proposal.kind, drafts.draft_name(proposal), book.workspace)
     for later in proposals_for(book, slot.name, "applied"):
         is_built_on = later.kind == slot.kind and later.noted("earlier") == proposal.head("draft hash")
         if is_built_on and not is_as_applied(book.workspace, proposal):
@@ -163,8 +158,9 @@ def uninstall(book: Logbook, proposal: Proposal) -> Plan:
     before = {key: noted[key] if isinstance(noted[key], bool) else None for key in noted.keys() & loading.SWITCHES}
     plan = copies.remove_copies(book, proposal, partial(installed_folder, slot.kind))
     if not (base := proposal.noted("earlier")) and slot.kind != "plugin":
-        return replace(plan, action=partial(_switch_off, slot, before) if slot.kind == "hook" else None)
-    earlier = _kept_version(slot, base) if base else {}
+        switching = partial(_switch_off, slot, before) if slot.kind == "hook" else None
+        return replace(plan, action=switching, afterwards=partial(tidy, slot))
+    earlier = kept_version(slot, base) if base else {}
     is_edited = os.path.exists(slot.folder) and not is_as_applied(book.workspace, proposal)
     warnings = [f"It was edited after it was installed; a copy is kept in {KEPT_FOLDER}/."] * is_edited
     warnings += ["The version that it replaced is put back."] * bool(earlier)
@@ -173,35 +169,19 @@ def uninstall(book: Logbook, proposal: Proposal) -> Plan:
     return Plan(plan.destination, diff=diff, warnings=tuple(warnings), action=action)
 
 
-def _switch_off(slot: _Slot, before: loading.Switches) -> str:
-    has_switched = loading.set_switches(slot.kind, slot.name, before)
-    return "No restart is due." if has_switched and loading.reloads_itself() else loading.RESTART
+def _switch_off(slot: Slot, before: loading.Switches) -> str:
+    """OpenClaw never forgets that it installed a hook, so without an entry it would load the next of that name."""
+    is_our_doing = loading.entry_of(slot.kind, slot.name).get("enabled") and not before.get("enabled")
+    has_switched = is_our_doing and loading.set_switches(slot.kind, slot.name, {"enabled": False})
+    return _NO_RESTART if has_switched and loading.reloads_itself() else loading.RESTART
 
 
-def _restore(slot: _Slot, earlier: Files, before: loading.Switches, is_edited: bool) -> str:
-    note = ""
-    if is_edited:
-        make_folder(parent := slot.workspace.root / KEPT_FOLDER)
-        _copy_whole(slot, copy := Path(mkdtemp(prefix=f"{slot.name}-edited-", dir=parent)))
-        note = f"The edited copy is {slot.workspace.name_of(copy)}. "
+def _restore(slot: Slot, earlier: Files, before: loading.Switches, is_edited: bool) -> str:
+    note = f"The edited copy is {slot.workspace.name_of(keep_edited(slot))}. " if is_edited else ""
     if earlier:
-        return note + _put(slot, earlier, slot.kept(files_hash(earlier)), before)
+        return note + _put_back(slot, earlier, before)
     _take_out(slot, before)
-    return f"{note}No restart is due."
-
-
-def _copy_whole(slot: _Slot, copy: Path) -> None:
-    drafts.refuse_links(slot.workspace.root, slot.workspace.name_of(copy))
-    make_folder(copy.parent)
-    shutil.copytree(slot.folder, copy, symlinks=True, dirs_exist_ok=True)
-
-
-def _kept_version(slot: _Slot, hashed: str) -> Files:
-    with suppress(LearningsError):
-        if files_hash(files := drafts.read_folder(slot.kept(hashed))) == hashed:
-            return files
-    message = f"the version of {slot.name} that was replaced is missing or changed; restore {slot.kept(hashed)}"
-    raise LearningsError("damaged", message)
+    return note + _NO_RESTART
 
 
 def is_as_applied(workspace: Workspace, proposal: Proposal) -> bool:

@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 
 from learnings.base.errors import LearningsError
 from learnings.base.files import read_bytes
@@ -35,9 +37,7 @@ def wanted_switches(kind: str, files: Files) -> Switches:
         code = "\n".join(text for path, text in files.items() if is_script(path))
         listens = re.search(rf"['\"`](?:{'|'.join(CONVERSATION_EVENTS)})['\"`]", code)
         return {"enabled": True} | ({ACCESS: True} if listens else {})
-    hooks = section(read_config(), "hooks", "internal")
-    loads_all = hooks.get("enabled") and not hooks.get("entries")  # a first entry would switch the others off
-    return {"enabled": True} if kind == "hook" and not loads_all else {}
+    return {"enabled": True} if kind == "hook" else {}
 
 
 def present_switches(kind: str, name: str, keys: Switches) -> Switches:
@@ -62,15 +62,50 @@ def reloads_itself() -> bool:
 
 
 def require_possible(kind: str, name: str, workspace: Workspace) -> None:
-    """Before a first install. A plugin or hook with the name of one of OpenClaw's own would take its place."""
-    if kind == "hook" and setting(read_config(), "hooks", "internal", "enabled") is False:
-        remedy = "run `openclaw config unset hooks.internal.enabled` first"
-        raise LearningsError("refused", f"OpenClaw's configuration switches all hooks off; {remedy}")
+    """A plugin or hook with the name of one of OpenClaw's own would take its place."""
+    if kind == "hook":
+        _require_hooks_by_name()
     if kind == "skill" or os.path.exists(installed_folder(kind, workspace, name)):
         return
     answer = ask_openclaw(f"{kind}s", "list", *_agent(workspace) * (kind == "hook"))
     if any(each.get("id" if kind == "plugin" else "name") == name for each in listed(answer, f"{kind}s")):
         raise LearningsError("exists", f"OpenClaw has a {kind} named {name} already; draft it under another name")
+
+
+def _require_hooks_by_name() -> None:
+    """Installing a hook switches hooks on, and makes OpenClaw load only those that are named."""
+    hooks = section(read_config(), "hooks", "internal")
+    if hooks.get("enabled") is False:
+        remedy = "run `openclaw config unset hooks.internal.enabled` first"
+        raise LearningsError("refused", f"OpenClaw's configuration switches all hooks off; {remedy}")
+    if hooks.get("enabled") and not (hooks.get("entries") or setting(hooks, "load", "extraDirs")):
+        problem = "OpenClaw's configuration loads every hook, and installing one would switch the others off"
+        remedy = "first run `openclaw hooks enable NAME` for each that you want from `openclaw hooks list`"
+        raise LearningsError("refused", f"{problem}; {remedy}")
+
+
+def serves(workspace: Workspace) -> bool:
+    """OpenClaw installs skills only into its agents' workspaces."""
+    return bool(openclaw_command() and _agent(workspace))
+
+
+def install_folder(kind: str, name: str, files: Files, workspace: Workspace, source: Path) -> None:
+    """A skill or a hook, with the modes that it has in `source`."""
+    target = installed_folder(kind, workspace, name)
+    with staged(name, files) as folder:
+        for path in files:
+            _copy_mode(source / path, folder / path)
+        if kind == "hook":  # --force also is the consent to a local source
+            run_openclaw("plugins", "install", str(folder), "--force", seconds=_SECONDS)
+        else:
+            flags = ["--as", name, *_agent(workspace), *["--force"] * os.path.exists(target)]
+            run_openclaw("skills", "install", str(folder), *flags, seconds=_SECONDS)
+    _copy_mode(source, target)  # OpenClaw leaves it closed to other accounts, a sandbox's among them
+
+
+def _copy_mode(source: Path, target: Path) -> None:
+    with suppress(OSError):
+        target.chmod(source.stat().st_mode & 0o755 | 0o600)
 
 
 def install_plugin(name: str, files: Files) -> bool:
@@ -108,8 +143,8 @@ def verify(kind: str, name: str, workspace: Workspace, trial: Trial | None) -> s
     """Say what OpenClaw has loaded, or raise."""
     if trial and kind == "plugin":
         return _verified_plugin(name, trial)
-    if kind == "skill" and not (openclaw_command() and _agent(workspace)):
-        return "No OpenClaw works in this workspace, so none was asked whether it loads."
+    if kind == "skill" and not serves(workspace):
+        return "No OpenClaw works in this workspace, so it is a plain copy, and none was asked whether it loads."
     info = ask_openclaw(f"{kind}s", "info", name, *_agent(workspace))
     if os.path.realpath(str(info.get("baseDir"))) != os.path.realpath(installed_folder(kind, workspace, name)):
         raise _not_loaded(f"it uses the {kind} in {info.get('baseDir')} instead")

@@ -93,7 +93,7 @@ def with_handler(kind: str, files: Files, handler: Spec) -> Files:
         signature, call = "event, context, api", f'$it.on("{event}", (event, context) => $new(event, context, $it));'
     else:
         signature, call = "event", f"if ({_is_event(event, '$it')}) await $new($it);"
-        files = _listening(_wrapped(files), event)
+        files = _installable(_listening(_wrapped(files), event))
     module = _function(f"function handle({signature})", handler.get("code"), f"act on {event}")
     files = _wired(kind, files, path, f"{module}\nexport default handle;\n", call)
     return _with_examples(files, {"event": event}, handler)
@@ -123,6 +123,13 @@ def _listening(files: Files, event: str) -> Files:
     events = list(dict.fromkeys([*hook_events(files), event]))
     events = [each for each in events if ":" not in each or each.split(":")[0] not in events]  # or it would run twice
     return {**files, HOOK_FILE: with_header(merged(header, {"metadata": {"openclaw": {"events": events}}}), body)}
+
+
+def _installable(files: Files) -> Files:
+    """OpenClaw loads a hook that was copied by hand without these keys, but installs none."""
+    name, package = str(split_header(files[HOOK_FILE])[0].get("name")), json_file(files, PACKAGE)
+    wanted = merged({"type": "module", "openclaw": {"hooks": ["."]}}, package) | {"name": name}
+    return files if wanted == package else {**files, PACKAGE: as_json_file({"name": name, **package, **wanted})}
 
 
 def _function(signature: str, code: str | None, hint: str) -> str:

@@ -14,7 +14,12 @@ from learnings.promote.drafts import Files
 _HANDLER_FILES = ("handler.ts", "handler.js", "index.ts", "index.js")  # OpenClaw takes the first
 _FETCHED = ("dependencies", "optionalDependencies", "bundleDependencies", "bundledDependencies")
 # With these OpenClaw would run a file other than the one that the trial loads.
-_OTHER_ENTRIES = ("runtimeExtensions", "setupEntry", "runtimeSetupEntry", "hooks")
+_OTHER_ENTRIES = ("runtimeExtensions", "setupEntry", "runtimeSetupEntry")
+# With one of these at its top, OpenClaw would install a hook as another host's plugin bundle.
+_BUNDLE_MARKS = (
+    *("skills", "commands", "agents", "hooks", "settings.json", "plugin.json", ".mcp.json", ".lsp.json"),
+    *(".claude-plugin", ".codex-plugin", ".cursor-plugin"),
+)
 
 
 def problems(kind: str, name: str, files: Files) -> list[str]:
@@ -69,7 +74,7 @@ def _code_problems(kind: str, name: str, files: Files) -> Iterator[str]:
         yield f'{PACKAGE} must have "type": "module"'
     for key in filter(package.get, _FETCHED):
         yield f"{PACKAGE}: {key} would bring in code that nobody has read; use Node's own modules"
-    for key in filter(section(package, "openclaw").get, _OTHER_ENTRIES):
+    for key in filter(section(package, "openclaw").get, (*_OTHER_ENTRIES, "extensions" if kind == "hook" else "hooks")):
         yield f"{PACKAGE}: openclaw.{key} names code that the trial does not load; remove it"
     yield from (f"{EXAMPLES}: {problem}" for problem in example_problems(json_file(files, EXAMPLES, list)))
 
@@ -82,6 +87,11 @@ def _hook_problems(name: str, files: Files) -> Iterator[str]:
     if hook_metadata(files).get("hookKey", name) != name:
         found.append("its hookKey must be its name; remove it")
     yield from (f"{HOOK_FILE}: {problem}" for problem in found if problem)
+    package = json_file(files, PACKAGE)
+    if package.get("name") != name or setting(package, "openclaw", "hooks") not in (["."], ["./"]):
+        yield f'{PACKAGE} must have "name": "{name}" and "openclaw": {{"hooks": ["."]}}, or OpenClaw cannot install it'
+    for top in sorted({path.partition("/")[0].lower() for path in files}.intersection(_BUNDLE_MARKS)):
+        yield f"{top} would make OpenClaw take the hook for a plugin bundle; rename it"
 
 
 def _plugin_problems(name: str, files: Files) -> Iterator[str]:

@@ -18,6 +18,8 @@ from learnings.record.draft import Draft
 DRAFTS_FOLDER = ".learnings-drafts"
 KEPT_FOLDER = f"{DRAFTS_FOLDER}/.kept"  # in the workspace, so that losing the state folder breaks no undo
 MOST_FILES, MOST_BYTES = 50, 256_000  # the maintainer has to read it all
+# OpenClaw notes in these where it installed a skill from. They are no part of it.
+ORIGIN_FILES = (".openclaw/source-origin.json", ".clawhub/origin.json", ".clawdhub/origin.json")
 _LITTER = (".DS_Store", "Thumbs.db", "__pycache__")
 _NAME = r"[a-z0-9][a-z0-9_-]{0,79}"
 
@@ -55,8 +57,12 @@ def as_text(data: bytes) -> str:
 def paths_under(folder: Path) -> Iterator[Path]:
     """Everything but folders and litter. A link is never followed."""
     for path in sorted(folder.iterdir()):
-        if path.name not in _LITTER and not path.name.endswith(SPARE_SUFFIX):
+        if not _is_litter(path.parts[-2:]):
             yield from paths_under(path) if path.is_dir() and not path.is_symlink() else [path]
+
+
+def _is_litter(parts: Sequence[str]) -> bool:
+    return parts[-1] in _LITTER or parts[-1].endswith(SPARE_SUFFIX) or "/".join(parts[-2:]) in ORIGIN_FILES
 
 
 def refuse_links(folder: Path, name: str) -> None:
@@ -96,7 +102,7 @@ def require_readable(files: Files) -> None:
         raise LearningsError("over-limit", message)
     for name, text in files.items():
         require_visible(name, "a file's name in the draft")
-        if not is_plain_path(name):
+        if not is_plain_path(name) or _is_litter(name.split("/")):
             raise LearningsError("refused", f"the draft's {name!r} is no portable file name; rename it")
         if any(other.startswith(f"{name}/") for other in files):
             raise LearningsError("refused", f"the draft's {name} is both a file and a folder; rename one")
