@@ -156,3 +156,10 @@ def test_the_workspaces_own_definition_comes_first(stage):
     play(stage, own(stage), {"*": "write('out/a')"})
     assert "Your role:\nYou carve wood." in stage.calls("prompt")[0]
     assert list(stage.space.json("prd", "list", "--library")["voices"]) == ["analyst", "engineer", "project-lead"]
+
+
+def test_what_a_gate_tidies_in_its_waves_files_is_not_the_users(stage):
+    stage.settings(gates={"tidy": "echo >> out/a.md"})
+    stage.git_init()
+    file = own(stage, "{tidy: true}", "\n  - {id: two, parallel: [{agent: maker}]}")
+    assert outcomes(play(stage, file, {"*": "write('out/a.md', task)"}), "two-maker") == ["passed"]

@@ -86,6 +86,65 @@ def test_what_a_killed_task_staged_is_not_taken_for_the_users(stage):
     assert stage.resume()["notes"] == [] and stage.space.git("status", "--short") == ""
 
 
+@pytest.mark.parametrize(("name", "later", "code"), [("notes.md", "", 6), ("out/draft.md", "and more", 0)])
+def test_an_uncommitted_edit_that_a_killed_task_overwrote_is_kept(stage, name, later, code):
+    stage.git_init()
+    stage.put(name, "mine")
+    kill(stage, *stage.hanging(THREE, "--allow-dirty", b=[f"write({name!r}); hang()", "write('b.md')"]))
+    if later:
+        stage.put(name, later)
+    run = stage.resume(code=code)
+    yours = Path(run["folder"], "tasks/b/attempt-1/yours")
+    assert (yours / name).read_text() == "mine" and str(yours) in run["notes"][0]
+
+
+def test_a_deletion_since_the_kill_is_not_undone(stage):
+    old = stage.put("out/old.md", "old")
+    kill(stage, *stage.hanging(THREE, b=["hang()", "write('b.md')"]))
+    old.rename(stage.root / "out/renamed.md")
+    assert "either it or you changed out/old.md (deleted)" in stage.resume(code=3)["reason"]
+    assert stage.resume("--force")["status"] == "completed" and not old.exists()
+
+
+def test_a_killed_tasks_own_deletion_is_undone(stage):
+    stage.put("out/old.md", "old")
+    kill(stage, *stage.hanging(THREE, b=["os.remove('out/old.md'); hang()", "write('b.md')"]))
+    assert stage.resume()["status"] == "completed" and stage.get("out/old.md") == "old"
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "said"), [("checkout -qb other", 3, "git's branch"), ("commit -q --allow-empty -mx", 6, "HEAD")]
+)
+def test_a_kill_does_not_hide_what_happened_in_git(stage, command, code, said):
+    stage.git_init()
+    work = f"os.system('git -c user.name=a -c user.email=a@example.com {command}'); hang()"
+    kill(stage, *stage.hanging(THREE, b=[work, "write('b.md')"]))
+    assert said in stage.resume(code=code)["reason"] and stage.resume("--force")["status"] == "completed"
+
+
+def killed_while_checking(stage, work, **keys):
+    check = f"test -e {stage.aside}/pid || {{ echo $$ > {stage.aside}/pid; sleep 120; }}"
+    kill(stage, *stage.hanging(prd(phase("p", task("a", check=check, **keys))), a=work))
+
+
+def test_of_two_deletions_only_the_tasks_is_committed(stage):
+    mine = stage.put("out/mine.md", "old")
+    stage.put("out/stale.md", "old")
+    stage.git_init()
+    killed_while_checking(stage, "os.remove('out/stale.md')", produces=["out/"])
+    mine.unlink()
+    assert outcomes(stage.resume()) == ["passed"] and stage.space.git("status", "--short") == " D out/mine.md\n"
+
+
+@pytest.mark.parametrize("name", ["a.md", "other.md"])
+def test_work_that_was_stashed_since_the_kill_is_done_again(stage, name):
+    stage.put(name, "old")
+    stage.git_init()
+    killed_while_checking(stage, "write('a.md')")
+    stage.space.git("stash", "-u")
+    assert outcomes(stage.resume()) == ["interrupted", "passed"] and stage.get("a.md") == "done\n"
+
+
 def test_a_kill_does_not_hide_an_escape(stage):
     kill(stage, *stage.hanging(THREE, b=["write('SOUL.md'); hang()", "write('b.md')"]))
     assert "SOUL.md (created)" in stage.resume(code=6)["reason"] and stage.calls() == ["a", "b"]
@@ -114,8 +173,7 @@ def test_after_interrupted_checks_only_a_later_edit_is_the_users(stage, edit, co
 
 def test_a_finished_file_that_was_edited_since_the_kill_is_not_committed(stage):
     stage.git_init()
-    check = f"test -e {stage.aside}/pid || {{ echo $$ > {stage.aside}/pid; sleep 120; }}"
-    kill(stage, *stage.hanging(prd(phase("p", task("a", check=check)))))
+    killed_while_checking(stage, "write('a.md')")
     stage.put("a.md", "mine")
     assert stage.resume()["notes"] == ["a.md is not committed, since it has uncommitted edits of yours"]
     assert stage.space.git("status", "--short") == "?? a.md\n"

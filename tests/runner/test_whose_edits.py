@@ -26,6 +26,16 @@ def test_a_declared_file_with_edits_is_refused_before_the_first_task(stage, how)
     assert stage.calls() == [] and stage.files() == before
 
 
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_so_is_one_whose_edits_git_was_told_to_overlook(stage, flag):
+    stage.put("site/a.md", "old")
+    stage.git_init()
+    stage.space.git("update-index", flag, "site/a.md")
+    stage.one("write('a.md', 'old')", "--cwd", "site")
+    stage.put("site/a.md", "mine")
+    assert "task a would change a.md" in stage.one("write('a.md')", "--cwd", "site", code=1)["error"]["message"]
+
+
 def test_a_file_mended_by_hand_during_a_halt_waits_for_its_commit(stage):
     stage.git_init()
     stage.one(["sys.exit(1)", "write('a.md')"], "--max-escalation", 1, code=3)
@@ -65,6 +75,21 @@ def test_an_older_file_that_changes_during_the_checks_may_be_the_users(stage):
     stage.git_init()
     run = stage.run(prd(phase("p", task("a", check="echo mine > b.md"), task("b"))), code=3)
     assert "task b would change b.md" in run["reason"] and stage.get("b.md") == "mine\n"
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_an_edit_that_a_check_replaces_is_kept(stage, alone):
+    stage.git_init()
+    stage.put("notes.md", "mine")
+    check = "echo tidy > notes.md"
+    run = stage.run(
+        prd(phase("p", task("a")), phase("q", stage=2, validator=check))
+        if alone
+        else prd(phase("p", task("a", check=check))),
+        "--allow-dirty",
+    )
+    (copy,) = Path(run["folder"]).rglob("yours/notes.md")
+    assert copy.read_text() == "mine" and str(copy.parent) in run["notes"][0]
 
 
 def test_staging_during_failed_checks_is_left_alone(stage):
@@ -152,6 +177,29 @@ def test_the_maintainer_may_stage_and_commit_meanwhile(repository, words, shown,
     assert at_a_terminal(repository, lambda _: repository.space.git(*words), (shown, "y\n")) == 0
     assert repository.space.git("status", "--short") == status
     assert repository.space.git("show", "--name-only", "--format=").split() == ["a.md"]
+
+
+def test_a_pull_that_the_maintainer_owns_to_outlasts_a_rollback(repository):
+    git = repository.space.git
+    git("checkout", "-b", "up")
+    repository.put("out/up.md", "pulled\n")
+    repository.put("notes.md", "pulled\n")
+    repository.git_init()
+    git("checkout", "-")
+    run = {"plan": prd(phase("p", task("a", produces=["out/"]))), "work": [WAIT + "sys.exit(1)", "write('out/a.md')"]}
+    assert at_a_terminal(repository, lambda _: git("pull", ".", "up"), ("HEAD moved", "y\n"), **run) == 0
+    assert git("status", "--short", "--", ":!memory") == "" and repository.get("out/up.md") == "pulled\n"
+
+
+@pytest.mark.parametrize("is_staging", [False, True])
+def test_ctrl_c_at_a_question_stops_the_run(repository, is_staging):
+    def meanwhile(_):
+        repository.space.git("add", "out/draft.md") if is_staging else repository.put("out/draft.md", "more\n")
+
+    repository.put("out/draft.md", "mine\n")
+    run = {"plan": prd(phase("p", task("a", produces=["out/"]), task("b"))), "work": WAIT + "write('out/a.md')"}
+    assert at_a_terminal(repository, meanwhile, ("out/draft.md", "\x03"), **run) == 130
+    assert repository.calls() == ["a"] and repository.resume()["status"] == "completed"
 
 
 @pytest.mark.parametrize("alone", [False, True])

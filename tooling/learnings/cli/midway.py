@@ -43,12 +43,14 @@ def _owns(change: str, diff: str, waiting: int) -> Ownership:
         say([Styled(f"and {plural(len(lines) - _MOST_LINES, 'more line')}", "dim")])
     question = f"Was that you? If not, or after {PATIENCE_SECONDS} s, it counts as the run's."
     choices = "y/N" + f", or all/none of the {waiting}" * (waiting > 1)
-    with suppress(KeyboardInterrupt):  # as a no, since what an agent wrote must not stay unjudged
+    answer = ""
+    try:
         click.echo(f"{question} [{choices}] ", nl=False)
-        if _is_typed_within(PATIENCE_SECONDS) and (answer := sys.stdin.readline()):
-            return _ANSWERS.get(answer.strip().lower(), "no")
-    say()
-    return "none"
+        answer = sys.stdin.readline() if _is_typed_within(PATIENCE_SECONDS) else ""
+    finally:
+        if not answer:
+            say()
+    return _ANSWERS.get(answer.strip().lower(), "no") if answer else "none"
 
 
 if sys.platform == "win32":

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 from learnings.base.progress import progress
 from learnings.base.text import printable, shorten
-from learnings.runner import recovery
+from learnings.runner import moves, recovery
 from learnings.runner.checks import run_check
-from learnings.runner.committing import branch, commit, head, restage
+from learnings.runner.committing import commit, restage
 from learnings.runner.dispatch import Reply, dispatch, require_no_secret
-from learnings.runner.job import Failure, Job
+from learnings.runner.job import Failure, Halt, Job
 from learnings.runner.ownership import note_leftovers
 from learnings.runner.paths import covers, is_secret_file, leads_to, some_of
 from learnings.runner.plan import Check, Task
@@ -69,7 +69,7 @@ def _carried_out(
         _failed(job, task, before, changes, INTERRUPTED)
         raise
     before, changes = _agents_work(job, task, before)
-    failure = violation(job, task, before.files, changes) or _moved_head(job, before)
+    failure = violation(job, task, before.files, changes) or moves.moved(job, before)
     if not failure and reply.error:
         failure = Failure("timeout" if reply.timed_out else "executor", reply.error)
     if failure := failure or _touched(before, changes) or judge(job, task, changes, reply.text):
@@ -77,13 +77,16 @@ def _carried_out(
     _restage(job, task, before)
     job.run.tasks[task.id].state = "checking"  # from here on, `resume` keeps the work and only checks it
     save(job.run)
+    job.stop_if_asked()
     return _checked(job, task, before, checks)
 
 
 def _agents_work(job: Job, task: Task, before: Before) -> tuple[Before, Sequence[Change]]:
     job.orphan_note.touch()
-    settled, changes = without_users_changes(job, task, before, changes_of(job, task, before.files), f"task {task.id}")
-    if (settled := without_users_git_work(job, task, settled)) is not before:
+    settled = moves.without_checked_out(job, task, without_users_git_work(job, task, before))
+    changes: Sequence[Change] = changes_of(job, task, settled.files)
+    settled, changes = without_users_changes(job, task, settled, changes, f"task {task.id}")
+    if settled is not before:
         recovery.keep(job, task, settled)
     return settled, changes
 
@@ -97,9 +100,16 @@ def _touched(before: Before, changes: Sequence[Change]) -> Failure | None:
 def finish_interrupted(job: Job, task: Task, checks: Checks, is_forced: bool) -> Failure | None:
     before = recovery.recall(job, task, is_forced)
     with _end_noted(job, task):
-        if job.run.tasks[task.id].state == "checking":
+        if job.run.tasks[task.id].state == "checking" and not _is_discarded(job, task, before):
             return _checked(job, task, before, checks)
         return _failed(job, task, *_agents_work(job, task, before), INTERRUPTED)
+
+
+def _is_discarded(job: Job, task: Task, before: Before) -> bool:
+    """As by `git stash`, between the interruption and `resume`."""
+    written = job.run.tasks[task.id].files
+    changed = {change.name for change in changes_of(job, task, before.files) if not change.is_same}
+    return bool(written) and (changed | before.dirty).isdisjoint(written)
 
 
 def _dispatched(job: Job, task: Task, executor: Executor, prompt: str) -> Reply:
@@ -119,18 +129,8 @@ def _dispatched(job: Job, task: Task, executor: Executor, prompt: str) -> Reply:
     return reply
 
 
-def _moved_head(job: Job, before: Before) -> Failure | None:
-    if branch(job.root) != before.branch:
-        back = before.branch or before.head[:12]
-        return Failure("scope", "git's branch changed while it ran" + f"; `git checkout {back}` goes back" * bool(back))
-    if head(job.root) == before.head:
-        return None
-    remedy = f"`git reset {before.head[:12]}` takes that back and keeps the files" if before.head else "see `git log`"
-    return Failure("scope", f"git's HEAD moved while it ran; unless that was you, {remedy}")
-
-
 def _restage(job: Job, task: Task, before: Before) -> None:
-    if not _moved_head(job, before):
+    if not moves.moved(job, before):
         if names := recovery.foreign_staging(job, task, before):
             job.note(f"{some_of(names)} got staged or unstaged while task {task.id} ran; that is put back")
         restage(job.root, before.staged)
@@ -141,15 +141,21 @@ def _checked(job: Job, task: Task, before: Before, checks: Checks) -> Failure | 
     folder = job.run.attempt_folder(task.id)
     outcomes = (run_check(job, *each, folder / f"check-{number}.log") for number, each in enumerate(checks, 1))
     failure = next(filter(None, outcomes), None)
+    before = moves.without_checked_out(job, task, before)
+    changed = changes_of(job, task, before.files)
     # The maintainer approved these commands, so what they leave elsewhere is nobody's fault.
+    elsewhere = [change for change in to_users_edits(before.dirty, changed) if not matters(job, task, change.name)]
+    recovery.keep_yours(job, folder, before, elsewhere, f"while the checks of task {task.id} ran")
     watched = [
         change
-        for change in changes_of(job, task, before.files)
+        for change in changed
         if matters(job, task, change.name) or (change.is_folder and leads_to(task.claims, change.name))
     ]
     before, changes = without_users_changes(job, task, before, watched, f"the checks of task {task.id}")
     if failure := violation(job, task, before.files, changes) or _touched(before, changes) or failure:
         return _failed(job, task, recovery.with_foreign_staging(job, task, before), changes, failure)
+    if problem := moves.switched(job, before):
+        raise Halt(f"task {task.id} is not committed: {problem}")
     _passed(job, task, before, changes)
     return None
 
@@ -173,7 +179,7 @@ def _passed(job: Job, task: Task, before: Before, changes: Sequence[Change]) -> 
 
 def _failed(job: Job, task: Task, before: Before, changes: Sequence[Change], failure: Failure) -> Failure:
     record = job.run.tasks[task.id]
-    if (moved := _moved_head(job, before)) and moved != failure:
+    if (moved := moves.moved(job, before)) and moved != failure:
         job.note(f"in task {task.id}, {moved.detail}")
     left = undo(job, task, before.files, changes, job.run.attempt_folder(task.id), before.dirty)
     _restage(job, task, before)

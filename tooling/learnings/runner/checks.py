@@ -1,5 +1,6 @@
 """Run a check, a validator or a gate's command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from learnings.base.errors import LearningsError
@@ -12,8 +13,8 @@ from learnings.runner.ownership import note_leftovers
 from learnings.runner.paths import scrubbed
 from learnings.runner.plan import Check, Task
 from learnings.runner.questions import without_users_changes
-from learnings.runner.recovery import present
-from learnings.runner.scope import changes_of, undo, violation
+from learnings.runner.recovery import keep_yours, present
+from learnings.runner.scope import changes_of, to_users_edits, undo, violation
 from learnings.runner.store import keep_text
 
 _KEPT_CHARACTERS = 6_000
@@ -41,12 +42,14 @@ def _outcome(job: Job, check: Check) -> tuple[str, str]:
     return problem, "\n".join(filter(None, [done.output.strip(), done.errors.strip()]))
 
 
-def run_alone(job: Job, name: str, check: Check, folder: Path) -> Failure | None:
+def run_alone(job: Job, name: str, check: Check, folder: Path, judged: Sequence[Task] = ()) -> Failure | None:
     """Outside any attempt. It may run what an agent wrote, so the boot files are watched here too."""
-    nobody = Task("gate", "", "")
+    nobody = Task("gate", "", "", produces=tuple(path for task in judged for path in task.claims))
     before = present(job, nobody)
     failure = run_check(job, name, check, folder / "output.log")
-    boot = [change for change in changes_of(job, nobody, before.files) if job.is_protected(change.name)]
+    changed = changes_of(job, nobody, before.files)
+    keep_yours(job, folder, before, to_users_edits(before.dirty, changed), f"while the {name} ran")
+    boot = [change for change in changed if job.is_protected(change.name)]
     before, changes = without_users_changes(job, nobody, before, boot, f"the {name}")
     note_leftovers(job, nobody, before.files.marks, before.dirty)
     if found := violation(job, nobody, before.files, changes):

@@ -30,13 +30,23 @@ def branch(root: Path) -> str:
     return (git(root, "symbolic-ref", "--quiet", "--short", "HEAD") or "").strip()
 
 
+def has_moved(root: Path, old_head: str) -> bool:
+    """A commit elsewhere in a larger repository does not count."""
+    if head(root) == old_head:
+        return False
+    return not (old_head and _prefix(root) and git(root, "diff-tree", "-r", old_head, "HEAD", "--", ".") == "")
+
+
+def under_way(root: Path) -> str:
+    folder = git_folder(root)
+    return next((action for marker, action in _UNDER_WAY.items() if folder and os.path.exists(folder / marker)), "")
+
+
 def require_settled(root: Path) -> None:
     """A task's files would become part of the user's half-made commit."""
-    folder = git_folder(root)
-    for marker, action in _UNDER_WAY.items():
-        if folder and os.path.exists(folder / marker):
-            message = f"a git {action} is under way in {root}; finish or abort it first, as `git status` describes"
-            raise LearningsError("git-busy", message)
+    if action := under_way(root):
+        message = f"a git {action} is under way in {root}; finish or abort it first, as `git status` describes"
+        raise LearningsError("git-busy", message)
 
 
 def _prefix(root: Path) -> str | None:
@@ -52,6 +62,12 @@ def staged(root: Path) -> dict[str, str]:
         return {}
     listing = _git(root, "ls-files", "--stage", "-z", "--full-name")
     return {row.partition("\t")[2].removeprefix(prefix): row for row in listing.split("\0") if row}
+
+
+def as_staged(root: Path, names: Iterable[str]) -> set[str]:
+    """Those that are as the index has them, or that hold a conflict."""
+    conflicts = {row.partition("\t")[2] for row in _git(root, "ls-files", "-z", "--unmerged").split("\0")}
+    return set(names) - (set(_git(root, "ls-files", "-z", "--modified", "--others").split("\0")) - conflicts)
 
 
 def restage(root: Path, wanted: Mapping[str, str]) -> None:
@@ -76,7 +92,16 @@ def edited(root: Path) -> list[str]:
     for name in (name.rstrip("/") for name in uncommitted(root)):
         is_repository = name and os.path.lexists(root / name / ".git") and not os.path.islink(root / name)
         names += [f"{name}/{inner}" for inner in edited(root / name)] if is_repository else [name]
-    return names
+    return names + _hidden_edits(root)
+
+
+def _hidden_edits(root: Path) -> list[str]:
+    """`git status` passes over files that are marked skip-worktree or assume-unchanged."""
+    rows = _git(root, "ls-files", "-v", "--stage", "-z").split("\0") if _prefix(root) is not None else []
+    marked = {row.partition("\t")[2]: row.split()[2] for row in rows if row[:1] in ("S", "s", "h")}
+    names = [name for name in marked if os.path.isfile(root / name) and not os.path.islink(root / name)]
+    hashes = _git(root, "hash-object", "--", *names).split() if names else []
+    return [name for name, hashed in zip(names, hashes, strict=True) if hashed != marked[name]]
 
 
 def commit(root: Path, names: Iterable[str], message: str) -> str:

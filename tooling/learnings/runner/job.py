@@ -63,6 +63,18 @@ class Job:
     def is_protected(self, name: str) -> bool:
         return is_protected(name) or name in self.boot_files
 
+    def ask_whose(self, change: str, diff: str, waiting: int = 1) -> Ownership:
+        """Ctrl-C is a no, since what an agent wrote must not stay unjudged. `stop_if_asked` then ends the run."""
+        try:
+            return "none" if self.run.status == "interrupted" else self.maintainer.owns(change, diff, waiting)
+        except KeyboardInterrupt:
+            self.run.status = "interrupted"
+            return "none"
+
+    def stop_if_asked(self) -> None:
+        if self.run.status == "interrupted":
+            raise KeyboardInterrupt
+
     def note(self, text: str) -> None:
         if text not in self.run.notes:
             self.run.notes.append(text)

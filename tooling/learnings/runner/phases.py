@@ -95,6 +95,7 @@ def _report(job: Job, phase: Phase, task: Task, failure: Failure | None) -> None
         if failure.kind in SECURITY:
             record.state = "failed"
             raise Halt(f"task {task.id} was stopped: {record.last_failure}", "security")
+    job.stop_if_asked()
 
 
 def _validate_alone(job: Job, phase: Phase) -> None:
@@ -139,7 +140,7 @@ def _pass_gate(job: Job, phase: Phase, gate: Gate, tasks: list[Task]) -> bool:
 def _faults(job: Job, key: str, gate: Gate, tasks: list[Task]) -> tuple[list[Task], str]:
     if gate.command:
         check = Check(gate.command, _GATE_SECONDS)
-        failure = run_alone(job, f"gate {gate.name}", check, job.run.folder / "gates" / key)
+        failure = run_alone(job, f"gate {gate.name}", check, job.run.folder / "gates" / key, tasks)
         return (tasks, failure.detail) if failure else ([], "")
     faults = list(BUILT_IN[gate.name][0](job, tasks))
     lines = [f"the gate {gate.name} failed", *(f"{task.id}: {problem}" for task, problem in faults[:20])]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from learnings.base.git import git
-from learnings.runner import recovery
-from learnings.runner.committing import branch, head, staged
+from learnings.runner import moves, recovery
+from learnings.runner.committing import has_moved, head, staged
 from learnings.runner.job import Job
-from learnings.runner.paths import leads_to, scrubbed, some_of
+from learnings.runner.paths import scrubbed, some_of
 from learnings.runner.plan import Task
 from learnings.runner.recovery import Before
 from learnings.runner.scope import changes_of, diff_of, forbidden, without_parents
@@ -21,7 +21,6 @@ def without_users_changes(
         return before, changes
     questions = {each.name: each for each in without_parents(doubtful)}
     owned = set(_owned(job, questions, during, lambda change: diff_of(before.files, [change])))
-    owned |= {each.name for each in changes if each.is_folder and leads_to(owned, each.name)}
     others = {each.name for each in changes} - owned
     before = recovery.ceded(job, task, before, owned) if owned else before
     return before, [each for each in changes_of(job, task, before.files) if each.name in others]  # time has passed
@@ -31,7 +30,7 @@ def _owned(job: Job, changes: Mapping[str, Change], during: str, diff: Callable[
     answer = ""
     for index, (name, change) in enumerate(changes.items()):
         if answer != "all":
-            answer = job.maintainer.owns(f"{change}, while {during} ran", scrubbed(diff(change)), len(changes) - index)
+            answer = job.ask_whose(f"{change}, while {during} ran", scrubbed(diff(change)), len(changes) - index)
         if answer == "none":
             return
         if answer != "no":
@@ -39,15 +38,15 @@ def _owned(job: Job, changes: Mapping[str, Change], during: str, diff: Callable[
 
 
 def without_users_git_work(job: Job, task: Task, before: Before) -> Before:
-    """A commit, or staging other than of the task's own files."""
-    if branch(job.root) != before.branch:
+    """A commit or a pull, or staging other than of the task's own files."""
+    if moves.switched(job, before):
         return before
-    if (now := head(job.root)) != before.head:
+    if has_moved(job.root, before.head):
         last = scrubbed(git(job.root, "log", "-1", "--no-show-signature", "--stat", "--format=%h %s") or "")
-        if job.maintainer.owns(f"git's HEAD moved, while task {task.id} ran", last, 1) in ("yes", "all"):
-            return before._replace(head=now, staged=staged(job.root))
+        if job.ask_whose(f"git's HEAD moved, while task {task.id} ran", last) in ("yes", "all"):
+            return moves.as_git_has_it(job, task, before)._replace(head=head(job.root), staged=staged(job.root))
     elif names := recovery.foreign_staging(job, task, before):
         question = f"{some_of(names)} (staged or unstaged), while task {task.id} ran"
-        if job.maintainer.owns(question, "", 1) in ("yes", "all"):
+        if job.ask_whose(question, "") in ("yes", "all"):
             return recovery.with_foreign_staging(job, task, before)
     return before

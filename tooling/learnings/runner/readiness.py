@@ -46,9 +46,9 @@ def require_ready(plan: Plan, workspace: Workspace, root: Path, options: Options
             if not path.endswith("/") and os.path.isdir(root / path) and not os.path.islink(root / path):
                 remedy = f"write {path}/ to let it change what is inside"
                 raise LearningsError("not-a-file", f"task {task.id} produces {path}, which is a folder; {remedy}")
+    require_undeclared(plan.tasks, set(edited(root)) - log_files(workspace, root))
     if not options.allows_dirty:
         _require_clean(workspace, root, source)
-    require_undeclared(plan.tasks, set(edited(root)) - log_files(workspace, root))
 
 
 def _require_clean(workspace: Workspace, root: Path, source: str) -> None:
