@@ -127,19 +127,6 @@ def test_versions_are_reverted_in_order_and_an_edit_is_kept(space):
     assert not skill.parent.exists()
 
 
-def test_a_skill_from_clawhub_gets_its_note_of_origin_back(space):
-    space.run(*SKILL, "One.")
-    (folder := space.root / "skills/tidy").parent.mkdir()
-    (space.root / ".learnings-drafts/tidy").rename(folder)
-    (origin := folder / ".clawhub/origin.json").parent.mkdir()
-    origin.write_text("{}")
-    applied = space.json("apply", name := proposed(space, "Two."), "--yes")
-    assert "What differs: SKILL.md." in applied["warnings"][0] and "ClawHub" in applied["warnings"][1]
-    assert not origin.exists()
-    space.run("revert", name, "--yes")
-    assert origin.read_text() == "{}"
-
-
 @pytest.mark.parametrize(
     ("path", "text", "said"),
     [
@@ -183,3 +170,74 @@ def test_a_skill_that_openclaw_does_not_load_is_rolled_back(space, tmp_path, mon
     assert "Skill not found. It was rolled back" in space.run("apply", name, "--yes", code=1).stderr
     assert {path: data for path, data in space.snapshot().items() if "/.kept/" not in path} == before
     assert (space.root / "skills/tidy").exists() == is_update
+
+
+def hand_written(space, files):
+    head = b"---\r\nname: tidy\r\ndescription: Mine.\r\n---\r\nSweep.\r\n"
+    for name, data in ({"SKILL.md": head} | files).items():
+        (path := space.root / "skills/tidy" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return space.root / "skills/tidy"
+
+
+def as_saved(folder):
+    return {path: (path.stat().st_mode, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
+
+
+@posix
+def test_a_replaced_skill_comes_back_as_it_was_saved(space):
+    folder = hand_written(space, {"table.csv": b"\xef\xbb\xbfa\r\n", "run.sh": b"ls\n"})
+    (folder / "out").mkdir()
+    (folder / "run.sh").chmod(0o755)
+    (folder / "SKILL.md").chmod(0o600)
+    before = as_saved(folder)
+    space.run("apply", name := proposed(space, "New."), "--yes")
+    assert (space.root / ".learnings-drafts/tidy/SKILL.md").stat().st_mode & 0o777 == 0o600
+    (folder / "SKILL.md").chmod(0o644)
+    space.run("revert", name, "--yes")
+    assert as_saved(folder) == before
+
+
+@pytest.mark.parametrize("tracked", [{}, {"tidy": {}}])
+def test_clawhubs_note_comes_back_only_while_it_tracks_the_skill(space, tracked):
+    folder = hand_written(space, {".clawhub/origin.json": b"{}"})
+    (space.root / ".clawhub").mkdir()
+    (space.root / ".clawhub/lock.json").write_text(json.dumps({"version": 1, "skills": tracked}))
+    applied = space.json("apply", name := proposed(space, "New."), "--yes")
+    assert "ClawHub" in applied["warnings"][1] and not (folder / ".clawhub").exists()
+    space.run("revert", name, "--yes")
+    assert (folder / ".clawhub/origin.json").exists() == bool(tracked)
+
+
+def test_a_version_that_was_edited_and_then_replaced_is_not_reverted_out_of_turn(space):
+    space.run("apply", first := proposed(space, "One."), "--yes")
+    with (space.root / "skills/tidy/SKILL.md").open("a") as skill:
+        skill.write("Mine.\n")
+    space.run("apply", second := proposed(space, "Two."), "--yes")
+    assert f"revert {second}` first" in space.run("revert", first, "--yes", code=1).stderr
+    for name in (second, first):
+        space.run("revert", name, "--yes")
+    assert states(space) == {"drafts": ["reverted"], "installed": []}
+
+
+def test_nobody_is_told_to_remove_a_file_of_the_installed_skill(space):
+    folder = hand_written(space, {"logo.png": b"\x89PNG\0"})
+    space.run(*SKILL, "New.")
+    message = space.json("forge", "check", "tidy", code=1)["error"]["message"]
+    assert str(folder) in message and "its logo.png" in message and "remove it" not in message
+
+
+@pytest.mark.parametrize(
+    ("metadata", "code"),
+    [
+        (" {openclaw: {requires: {bins: [jq]}}}", 1),
+        (' {"openclaw":\n  {"requires": {"bins": ["jq"]}}}', 1),
+        (" {openclaw: {requires: {bins: ['jq']}}}", 0),
+        ("\n  {openclaw: {requires: {bins: [jq]}}}", 0),
+    ],
+)
+def test_metadata_that_openclaw_would_drop_fails(space, metadata, code):
+    space.run(*SKILL, "New.")
+    text = f"---\nname: tidy\ndescription: Mine.\nmetadata:{metadata}\n---\nmetadata: a: b\n"
+    (space.root / ".learnings-drafts/tidy/SKILL.md").write_text(text)
+    assert ("ignores metadata" in space.run("forge", "check", "tidy", code=code).output) == bool(code)

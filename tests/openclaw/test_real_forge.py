@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from openclaw.model import hidden
 
 
@@ -42,6 +44,10 @@ def test_the_agent_can_call_a_forged_tool_only_while_it_is_approved(claw):
     claw.learnings("revert", second, "--yes")
     assert answers(turn()) == ["3 words"]
     assert "allowConversationAccess" not in json.dumps(configuration(claw, "plugins")["entries"]["words"])
+    claw.learnings("apply", again := claw.learnings("forge", "check", "words")["id"], "--yes")
+    claw.run("openclaw", "plugins", "disable", "words")
+    claw.learnings("revert", again, "--yes")
+    assert configuration(claw, "plugins")["entries"]["words"]["enabled"] is False
     claw.learnings("revert", first, "--yes")
     assert answers(turn()) == []
     assert not (claw.state / "extensions/words").exists()
@@ -94,7 +100,8 @@ def test_a_skill_goes_in_by_openclaws_installer_and_each_version_comes_out(claw)
     assert claw.learnings("revert", first, "--yes")["warnings"] == [] and not folder.exists()
 
 
-def test_a_hand_written_hook_is_updated_and_put_back(new_claw):
+@pytest.mark.parametrize(("was_on", "stays_on"), [(True, True), (True, False), (False, False)])
+def test_a_hand_written_hook_is_updated_and_put_back(new_claw, was_on, stays_on):
     (new_claw.workspace / "memory/learnings").mkdir(parents=True)
     (folder := new_claw.state / "hooks/old").mkdir(parents=True)
     files = {
@@ -103,17 +110,22 @@ def test_a_hand_written_hook_is_updated_and_put_back(new_claw):
     }
     for name, text in files.items():
         (folder / name).write_text(text)
+    (folder / "handler.ts").chmod(0o600)
     name = proposed(new_claw, "add", "handler", "old", "--event", "command:reset", "--code", ";")
 
-    new_claw.configure(lambda config: config.update(hooks={"internal": {"enabled": True}}))
-    assert "would switch the others off" in new_claw.learnings("apply", name, "--yes", code=1)["error"]["message"]
-    new_claw.run("openclaw", "hooks", "enable", "old")
+    if was_on:
+        new_claw.configure(lambda config: config.update(hooks={"internal": {"enabled": True}}))
+        assert "would switch the others off" in new_claw.learnings("apply", name, "--yes", code=1)["error"]["message"]
+        new_claw.run("openclaw", "hooks", "enable", "old")
     assert "A restart is due" in new_claw.learnings("apply", name, "--yes")["note"]
     assert new_claw.cli("hooks", "info", "old")["events"] == ["command:new", "command:reset"]
+    assert (folder / "handler.ts").stat().st_mode & 0o777 == 0o600
 
+    if was_on and not stays_on:
+        new_claw.run("openclaw", "hooks", "disable", "old")
     new_claw.learnings("revert", name, "--yes")
     assert {path.name: path.read_text() for path in folder.iterdir()} == files
-    assert configuration(new_claw, "hooks")["internal"]["entries"] == {"old": {"enabled": True}}
+    assert configuration(new_claw, "hooks")["internal"]["entries"] == {"old": {"enabled": stays_on}}
 
 
 def test_the_operators_install_policy_holds_for_skills_and_hooks(new_claw):

@@ -93,7 +93,7 @@ def test_revert_loses_no_edit_and_no_other_file(space, name):
     (space.root / "skills/tidy/notes.txt").write_text("Mine.")
     assert len(space.json("revert", name, "--yes")["warnings"]) == 2
     assert installed(space) == {"notes.txt": "Mine."}
-    assert [path.read_text() for path in space.root.glob(".learnings-drafts/tidy-edited-*/*")] == ["Improved."]
+    assert [path.read_text() for path in space.root.glob(".learnings-drafts/.kept/tidy-edited-*/*")] == ["Improved."]
 
 
 @pytest.mark.parametrize(("old", "new"), [("scripts/run.sh", "../../SOUL.md"), ("-drafts/tidy", "-drafts/../memory")])
@@ -113,7 +113,7 @@ def test_an_edited_proposal_cannot_aim_revert_elsewhere(space, name, old, new):
         ("Tidy the inbox.", "a: b: c", "not valid YAML"),
         ("---\nname", "name", "must start with"),
         ("Run `sh {baseDir}/scripts/run.sh`.", "", "no instructions"),
-        ("inbox.", "inbox.\nmetadata: {openclaw: {requires: {bins: jq}}}", "bins must be a list"),
+        ("inbox.", "inbox.\nmetadata: {openclaw: {requires: {bins: 'jq'}}}", "bins must be a list"),
     ],
 )
 def test_each_fault_of_a_skill_is_named(old, new, problem):

@@ -78,8 +78,15 @@ def save_draft(workspace: Workspace, name: str, files: Files, dry_run: bool = Fa
     drafts.refuse_links(folder.parent, name)
     rewrites = [each for each in drafts.replacing(files, folder) if each.old != each.new]
     if not dry_run:
-        write_files(rewrites)
+        write_files([each._replace(like=_namesake(workspace, name, files, each.path)) for each in rewrites])
     return sorted(each.path.relative_to(folder).as_posix() for each in rewrites if each.new is not None)
+
+
+def _namesake(workspace: Workspace, name: str, files: Files, path: Path) -> Path | None:
+    """The installed file whose mode it takes, so that a script stays executable and a private file private."""
+    inner = path.relative_to(drafts.draft_folder(workspace, name))
+    places = (installed_folder(kind, workspace, name) / inner for kind, manifest in KINDS.items() if manifest in files)
+    return next((place for place in places if os.path.isfile(place)), None)
 
 
 def has_draft(workspace: Workspace, name: str) -> bool:

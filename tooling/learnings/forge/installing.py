@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from learnings.base.errors import LearningsError
 from learnings.forge import loading
 from learnings.forge.check import check_files
-from learnings.forge.keeping import Slot, fill, keep_edited, keep_version, kept_version, tidy
+from learnings.forge.keeping import Slot, fill, keep_edited, keep_version, kept_version, restore, tidy
 from learnings.forge.kinds import installed_files, installed_folder
 from learnings.forge.proposing import proposals_for
 from learnings.forge.scan import scan
@@ -68,7 +69,7 @@ def _cautions(slot: Slot, proposal: Proposal, files: Files, earlier: Files) -> I
         named = ", ".join(path + " (removed)" * (path not in files) for path in differing)
         yield f"It replaces the installed {slot.name}, which `revert` puts back. What differs: {named}."
     if any(os.path.exists(slot.folder / each) for each in (".clawhub", ".clawdhub")):
-        yield "It came from ClawHub, and `openclaw skills update` leaves it out until you install it from there again."
+        yield "It came from ClawHub. Even after `revert`, `openclaw skills update` skips it until you reinstall it."
 
 
 def _install(slot: Slot, files: Files, earlier: Files, before: loading.Switches) -> str:
@@ -121,9 +122,12 @@ def _put_back(slot: Slot, earlier: Files, before: loading.Switches) -> str:
     """A skill or hook as a plain copy: it may have come by hand, in a shape that OpenClaw's installer refuses."""
     if slot.kind == "plugin":
         return _put_plugin(slot, earlier, before)
-    fill(slot, earlier, slot.kept(files_hash(earlier)))
-    loading.set_switches(slot.kind, slot.name, before)
-    return loading.RESTART if slot.kind == "hook" else _NO_RESTART
+    restore(slot, earlier)
+    if slot.kind == "skill":
+        return _NO_RESTART
+    if before.get("enabled") is not None or not loading.loads_unnamed_hooks():
+        _switch_off(slot, before)
+    return loading.RESTART
 
 
 def _rolled_back(slot: Slot, earlier: Files, before: loading.Switches) -> str:
@@ -150,10 +154,8 @@ def _take_out(slot: Slot, before: loading.Switches) -> None:
 
 def uninstall(book: Logbook, proposal: Proposal) -> Plan:
     slot = Slot(proposal.kind, drafts.draft_name(proposal), book.workspace)
-    for later in proposals_for(book, slot.name, "applied"):
-        is_built_on = later.kind == slot.kind and later.noted("earlier") == proposal.head("draft hash")
-        if is_built_on and not is_as_applied(book.workspace, proposal):
-            raise LearningsError("refused", f"{later.id} has replaced it; run `learnings revert {later.id}` first")
+    if not is_as_applied(book.workspace, proposal) and (later := _successor(book, slot, proposal)):
+        raise LearningsError("refused", f"{later.id} has replaced it; run `learnings revert {later.id}` first")
     noted = section(proposal.undo, "switches") if slot.kind != "skill" else {}
     before = {key: noted[key] if isinstance(noted[key], bool) else None for key in noted.keys() & loading.SWITCHES}
     plan = copies.remove_copies(book, proposal, partial(installed_folder, slot.kind))
@@ -169,6 +171,14 @@ def uninstall(book: Logbook, proposal: Proposal) -> Plan:
     return Plan(plan.destination, diff=diff, warnings=tuple(warnings), action=action)
 
 
+def _successor(book: Logbook, slot: Slot, proposal: Proposal) -> Proposal | None:
+    """What it replaced may have been edited by hand, and so have another hash."""
+    applied = [each for each in proposals_for(book, slot.name, "applied") if each.kind == slot.kind]
+    newer = takewhile(lambda each: each.id != proposal.id, reversed(applied))
+    built_on = (each for each in applied if each.noted("earlier") == proposal.head("draft hash"))
+    return next((each for each in (*newer, *built_on) if each.noted("earlier")), None)
+
+
 def _switch_off(slot: Slot, before: loading.Switches) -> str:
     """OpenClaw never forgets that it installed a hook, so without an entry it would load the next of that name."""
     is_our_doing = loading.entry_of(slot.kind, slot.name).get("enabled") and not before.get("enabled")
@@ -179,7 +189,8 @@ def _switch_off(slot: Slot, before: loading.Switches) -> str:
 def _restore(slot: Slot, earlier: Files, before: loading.Switches, is_edited: bool) -> str:
     note = f"The edited copy is {slot.workspace.name_of(keep_edited(slot))}. " if is_edited else ""
     if earlier:
-        return note + _put_back(slot, earlier, before)
+        is_off = slot.kind == "plugin" and loading.entry_of(slot.kind, slot.name).get("enabled") is False
+        return note + _put_back(slot, earlier, {**before, "enabled": False} if is_off else before)
     _take_out(slot, before)
     return note + _NO_RESTART
 

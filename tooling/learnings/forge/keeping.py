@@ -1,7 +1,9 @@
 """The place of one skill, hook or plugin, and the copies of what it held before."""
 
+import json
 import os
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,18 +35,41 @@ class Slot:
 
 
 def fill(slot: Slot, files: Files, source: Path) -> None:
-    """Leave exactly these files in it, with the modes and the notes of origin that they have in `source`."""
+    """Leave exactly these files in it, with the modes that they have in `source`."""
+    _fill(slot, {name: text.encode() for name, text in files.items()}, source)
+
+
+def restore(slot: Slot, files: Files) -> None:
+    """Byte for byte as it was kept, with its empty folders and its notes of origin."""
+    kept = slot.kept(files_hash(files))
+    origins = [name for name in ORIGIN_FILES if os.path.lexists(kept / name) and _still_holds(slot, name)]
+    _fill(slot, {name: drafts.read_file(kept, name) for name in (*files, *origins)}, kept)
+    for folder, inner, names in os.walk(kept):
+        if not (inner or names):
+            make_folder(slot.folder / Path(folder).relative_to(kept))
+
+
+def _still_holds(slot: Slot, origin: str) -> bool:
+    """An install ends ClawHub's tracking, and OpenClaw calls a note of ClawHub's without it invalid."""
+    if origin.startswith(".openclaw/"):
+        return True
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return slot.name in json.loads((slot.workspace.root / origin).with_name("lock.json").read_bytes())["skills"]
+    return False
+
+
+def _fill(slot: Slot, wanted: Mapping[str, bytes], source: Path) -> None:
+    folder = slot.folder
     with locked([slot.workspace.root]):
-        rewrites = drafts.replacing(files, slot.folder)
-        for name in ORIGIN_FILES:
-            old, new = _origin(slot.folder, name), _origin(source, name) if files else None
-            rewrites += [Rewrite(slot.folder / name, old, new)] * (old != new)
-        write_files([each._replace(like=source / each.path.relative_to(slot.folder)) for each in rewrites])
-        remove_empty(slot.folder)
-
-
-def _origin(folder: Path, name: str) -> bytes | None:
-    return drafts.read_file(folder, name) if os.path.lexists(folder / name) else None
+        names = [path.relative_to(folder).as_posix() for path in drafts.paths_under(folder)] if folder.is_dir() else []
+        names += [name for name in ORIGIN_FILES if os.path.lexists(folder / name)]
+        present = {name: drafts.read_file(folder, name) for name in names}
+        names = list(dict.fromkeys([*wanted, *present]))
+        write_files([Rewrite(folder / name, present.get(name), wanted.get(name), source / name) for name in names])
+        for name in wanted.keys() & present.keys():
+            with suppress(OSError):
+                shutil.copymode(source / name, folder / name)
+        remove_empty(folder)
 
 
 def tidy(slot: Slot) -> None:

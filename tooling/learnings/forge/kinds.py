@@ -59,7 +59,13 @@ def is_installed(kind: str, workspace: Workspace, name: str) -> bool:
 
 def installed_files(kind: str, workspace: Workspace, name: str) -> Files:
     """Empty if there is none."""
-    return read_folder(installed_folder(kind, workspace, name)) if is_installed(kind, workspace, name) else {}
+    folder = installed_folder(kind, workspace, name)
+    try:
+        return read_folder(folder) if is_installed(kind, workspace, name) else {}
+    except LearningsError as error:  # its remedy is meant for a draft, not for the maintainer's own files
+        cause = error.message.partition(";")[0].replace("the draft's ", "its ")
+        message = f"no draft can take the place of {folder} ({cause}); use another name, or edit it by hand"
+        raise LearningsError(error.code, message) from error
 
 
 def json_file(files: Files, name: str, shape: type = dict) -> Any:

@@ -78,10 +78,14 @@ def _require_hooks_by_name() -> None:
     if hooks.get("enabled") is False:
         remedy = "run `openclaw config unset hooks.internal.enabled` first"
         raise LearningsError("refused", f"OpenClaw's configuration switches all hooks off; {remedy}")
-    if hooks.get("enabled") and not (hooks.get("entries") or setting(hooks, "load", "extraDirs")):
+    if hooks.get("enabled") and not (hooks.get("entries") or loads_unnamed_hooks()):
         problem = "OpenClaw's configuration loads every hook, and installing one would switch the others off"
         remedy = "first run `openclaw hooks enable NAME` for each that you want from `openclaw hooks list`"
         raise LearningsError("refused", f"{problem}; {remedy}")
+
+
+def loads_unnamed_hooks() -> bool:
+    return bool(setting(read_config(), "hooks", "internal", "load", "extraDirs"))
 
 
 def serves(workspace: Workspace) -> bool:

@@ -81,7 +81,7 @@ def _code_problems(kind: str, name: str, files: Files) -> Iterator[str]:
 
 def _hook_problems(name: str, files: Files) -> Iterator[str]:
     events = hook_events(files)
-    found = [*header_problems(name, split_header(files[HOOK_FILE])[0]), *(event_problem("hook", e) for e in events)]
+    found = [*header_problems(name, files[HOOK_FILE]), *(event_problem("hook", e) for e in events)]
     if not events:
         found.append("metadata.openclaw.events must list at least one event")
     if hook_metadata(files).get("hookKey", name) != name:

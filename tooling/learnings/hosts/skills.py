@@ -34,11 +34,11 @@ def skill_problems(name: str, files: Mapping[str, str]) -> Iterator[str]:
         yield f"it has no {SKILL_FILE}"
         return
     try:
-        header, body = split_header(text)
+        body = split_header(text)[1]
     except LearningsError as error:
         yield f"{SKILL_FILE}: {error.message}"
         return
-    yield from (f"{SKILL_FILE}: {problem}" for problem in header_problems(name, header))
+    yield from (f"{SKILL_FILE}: {problem}" for problem in header_problems(name, text))
     if not body.strip():
         yield f"{SKILL_FILE} has no instructions under its header"
     if len(text.encode()) > MOST_BYTES:
@@ -48,7 +48,8 @@ def skill_problems(name: str, files: Mapping[str, str]) -> Iterator[str]:
             yield f"{SKILL_FILE} uses {path}, which the skill does not hold"
 
 
-def header_problems(name: str, header: dict[str, Any]) -> Iterator[str]:
+def header_problems(name: str, text: str) -> Iterator[str]:
+    header, body = split_header(text)
     if header.get("name") != name:
         yield f"its name must be its folder's, {name}"
     description = header.get("description")
@@ -58,6 +59,19 @@ def header_problems(name: str, header: dict[str, Any]) -> Iterator[str]:
         yield f"its description is over {LONGEST_DESCRIPTION:,} characters"
     if not isinstance(header.get("metadata", {}), dict):
         yield "its metadata must hold `key: value` lines"
+    elif not _is_metadata_read(text.replace("\r\n", "\n").removesuffix(body)):
+        yield "OpenClaw ignores metadata that starts on its key's line unless that line is JSON; use indented lines"
     for key, names in section(header, "metadata", "openclaw", "requires").items():
         if not (isinstance(names, list) and all(isinstance(each, str) for each in names)):
             yield f"metadata.openclaw.requires.{key} must be a list of names"
+
+
+def _is_metadata_read(header: str) -> bool:
+    if inline := re.search(r"(?m)^metadata:(.*:.*)", header):
+        import json5  # slow to load
+
+        try:
+            json5.loads(inline[1])
+        except ValueError:
+            return False
+    return True

@@ -50,16 +50,16 @@ def install_copies(book: Logbook, proposal: Proposal, place: Place, problems: Pr
 
 
 def remove_copies(book: Logbook, proposal: Proposal, place: Place) -> Plan:
-    """A copy that was edited since is moved among the drafts, where nothing loads it."""
+    """A copy that was edited since is moved to where nothing loads it."""
     workspace, name = book.workspace, drafts.draft_name(proposal)
     folder, noted = place(workspace, name), installed_hashes(proposal)
     shown, kept, removals, diff, warnings = _shown(workspace, folder), [], [], "", []
-    for each in sorted(noted, key=lambda each: each not in _MANIFESTS):
-        if not os.path.lexists(folder / each):
-            continue
-        text = drafts.as_text(data := drafts.read_file(folder, each))
-        if digest(text) != noted[each]:
-            copy = drafts.draft_folder(workspace, f"{name[:60]}-edited-{digest(data)[:6]}") / each
+    names = sorted(noted, key=lambda each: each not in _MANIFESTS)
+    found = {each: drafts.read_file(folder, each) for each in names if os.path.lexists(folder / each)}
+    keeping = workspace.root / drafts.KEPT_FOLDER / f"{name}-edited-{digest(b''.join(found.values()))[:8]}"
+    for each, data in found.items():
+        if digest(text := drafts.as_text(data)) != noted[each]:
+            copy = keeping / each
             drafts.refuse_links(workspace.root, workspace.name_of(copy))
             kept += [Rewrite(copy, None, data, folder / each)] * (not copy.exists() or copy.read_bytes() != data)
             warnings.append(f"{each} was edited after it was installed; it is kept as {workspace.name_of(copy)}.")
