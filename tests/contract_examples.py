@@ -21,6 +21,10 @@ _BODIES = {
         "findings": [{"schema": "finding.v1", "producedBy": "checker", **FINDING}],
         "summary": "Two of 14 links are dead.",
     },
+    "research": {
+        "summary": "Links are best checked with HEAD.",
+        "sources": [{"kind": "docs", "title": "HEAD", "url": "https://example.com/head", "finding": "It has no body."}],
+    },
     "fact": {
         "id": "fact-0001",
         "type": "convention",
@@ -112,6 +116,8 @@ BROKEN = [
     (example("finding", evidence=[{"kind": "file"}]), "evidence[0].ref"),
     (example("finding", colour="red"), "colour"),
     (example("finding", "producedBy"), "producedBy"),
+    (example("research", sources=[]), "sources"),
+    (example("research", sources=[example("research")["sources"][0] | {"url": "memory"}]), "sources[0].url"),
     (example("fact", id="fact-1"), "id"),
     (example("fact", created="2026-02-30"), "created"),
     (example("fact", expires="soon"), "expires"),

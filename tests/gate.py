@@ -8,6 +8,16 @@ ENTRY = "LRN-20260301-AAA"
 NAME = "PROMO-20260316-4FQ"
 LINE = f"- {RULE} <!-- {NAME} -->"
 AGENTS = "# Assistant\n\n## Habits\n\n- Ask before spending money.\n- Answer briefly.\n"
+KILLED_AT = """
+import os, sys
+from learnings.cli.main import cli
+def replace(source, target, replace=os.replace):
+    if os.path.basename(target) == sys.argv[1]:
+        os.kill(os.getpid(), 9)
+    replace(source, target)
+os.replace = replace
+cli(sys.argv[2:])
+"""
 
 
 def proposal(rule=RULE, name=NAME, evidence=(ENTRY,), replaces="", **fields):

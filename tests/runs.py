@@ -58,7 +58,7 @@ class Stage:
         self.settings()
 
     def settings(self, **more):
-        command = [sys.executable, "-SI", str(PROJECT / "tests/runner/scripted_executor.py"), str(self.aside)]
+        command = [sys.executable, "-SI", str(PROJECT / "tests/extras/prd/scripted_executor.py"), str(self.aside)]
         self.put("learnings.yaml", json.dumps({"runner": {"executors": {"default": command}} | more}))
 
     def script(self, **scripts):

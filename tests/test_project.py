@@ -1,6 +1,7 @@
 """The project's own shape: import order, installation and docs."""
 
 import ast
+import json
 import os
 import re
 import shutil
@@ -12,29 +13,91 @@ import pytest
 
 from learnings.cli.main import cli
 from learnings.lint.linter import RULES
-from support import PROJECT
+from support import COMMAND, PROJECT
 
 PACKAGE = PROJECT / "tooling/learnings"
-LAYERS = ["base", "hosts", "logs", "recall", "record", "promote", "lint", "review", "setup"]
-OPTIONAL = ["observe", "knowledge", "contracts", "guard", "runner", "forge"]
-LAYERS += [*OPTIONAL, "parts", "mcp", "cli"]
+LAYERS = [
+    "base",
+    "hosts",
+    "gate",
+    "logs",
+    "recall",
+    "record",
+    "promote",
+    "lint",
+    "review",
+    "setup",
+    "actions",
+    "cli",
+    "extras",
+]
+PARTS = [path.name for path in (PACKAGE / "extras").iterdir() if (path / "__init__.py").exists()]
 
 
-def imported_parts(path):
+def imported_modules(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = [f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names]
-            yield from (name.split(".")[1] for name in names if name.startswith("learnings."))
+            yield from (name.split(".")[1:] for name in names if name.startswith("learnings."))
 
 
-def test_each_part_imports_only_those_above_it():
+def test_each_layer_imports_only_those_above_it_and_the_registry():
+    def may_import(layer, module):
+        is_registry = module[:2] == ["extras", "registry"] and layer in ("actions", "cli")
+        return is_registry or LAYERS.index(module[0]) <= LAYERS.index(layer)
+
     upward = [
-        f"{path.relative_to(PACKAGE)} imports {part}"
+        f"{path.relative_to(PACKAGE)} imports {'.'.join(module)}"
         for path in PACKAGE.glob("*/**/*.py")
-        for part in imported_parts(path)
-        if LAYERS.index(part) > LAYERS.index(path.relative_to(PACKAGE).parts[0])
+        for module in imported_modules(path)
+        if not may_import(path.relative_to(PACKAGE).parts[0], module)
     ]
     assert upward == []
+
+
+def test_only_the_descriptions_of_hosts_know_their_facts():
+    files = r"^(?:BOOT\w*|CLAUDE|HEARTBEAT|HOOK|MEMORY|SOUL|TOOLS|USER)\.md$"
+    facts = rf"{files}|^NO_REPLY$|\.openclaw|\.clawd?hub|\.hermes|openclaw\.\w"
+    found = []
+    for path in (path for layer in LAYERS[2:-1] for path in (PACKAGE / layer).rglob("*.py")):
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+        found += [f"{path.name}: {text}" for text in texts if re.search(facts, text)]
+    assert found == []
+
+
+def test_help_imports_no_optional_part_and_agrees_with_each_command():
+    shown = subprocess.run([COMMAND[0], "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
+    assert re.findall(r"learnings\.extras\.\S+", shown.stderr) == ["learnings.extras.registry"]
+    for name in cli.list_commands(None):
+        assert re.search(rf"\n  {name} +{re.escape(cli.get_command(None, name).get_short_help_str(66))}", shown.stdout)
+
+
+def test_the_core_loop_runs_with_the_optional_parts_deleted(space, tmp_path):
+    copy = tmp_path / "copy"
+    shutil.copytree(PROJECT, copy, ignore=shutil.ignore_patterns(".*", "*cache*", "tests", "docs"))
+    for part in PARTS:
+        shutil.rmtree(copy / "tooling/learnings/extras" / part)
+
+    def run(*words):
+        environment = os.environ | {"PYTHONPATH": str(copy / "tooling")}
+        return subprocess.run([*COMMAND, *words], env=environment, capture_output=True, text=True, check=True).stdout
+
+    assert "Optional" not in run("--help")
+    (space.root / "AGENTS.md").write_text("# Agent\n")
+    (space.root / "memory/knowledge/facts").mkdir(parents=True)
+    run("init", "--yes")
+    for task in ("digest", "launch", "mail"):
+        name = json.loads(run("log", "error", "The draft went out with dead links", "--task", task, "--json"))["id"]
+    assert all(name in run(*words) for words in (["search", "links"], ["show", name], ["list"], ["review"]))
+    assert "dead links" in run("brief", "check the draft for dead links")
+    proposal = json.loads(run("propose", "Open every link.", "--from", name, "--json"))["id"]
+    assert proposal in run("upkeep")
+    run("apply", proposal, "--yes")
+    assert "Open every link." in (space.root / "AGENTS.md").read_text()
+    assert "too early to tell" in run("review") and "No findings" in run("lint") and "problem" in run("doctor")
+    run("revert", proposal, "--yes")
+    assert "Open every link." not in (space.root / "AGENTS.md").read_text()
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
@@ -69,18 +132,21 @@ def commands(group=cli, path="learnings"):
 
 
 def test_every_command_flag_and_rule_is_documented():
-    manual = "".join(path.read_text(encoding="utf-8") for path in PROJECT.glob("docs/*.md"))
+    manual = "".join(path.read_text(encoding="utf-8") for path in PROJECT.glob("docs/**/*.md"))
     flags = {max(option.opts, key=len) for _, command in commands() for option in command.params}
     names = [*(name for name, _ in commands()), *RULES, *sorted(flag for flag in flags if flag.startswith("--"))]
     assert [name for name in names if not re.search(rf"{name}(?![\w-])", manual)] == []
 
 
-def test_the_readme_links_every_page_and_no_link_is_dead():
-    pages = [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]
-    links = {
-        (page.parent / target).resolve(): page
-        for page in reversed(pages)
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    }
-    assert [path for path in links if not path.exists()] == []
-    assert [page.name for page in pages[1:] if links.get(page.resolve()) != pages[0]] == []
+def links_of(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    return {(page.parent / target).resolve() for target in targets}
+
+
+def test_the_readmes_link_every_page_and_no_link_is_dead():
+    readme, extras_index = PROJECT / "README.md", PROJECT / "docs/extras/README.md"
+    pages = list(PROJECT.glob("docs/**/*.md"))
+    assert [path for page in [readme, *pages] for path in links_of(page) if not path.exists()] == []
+    for page in pages:
+        is_extra = page.parent == extras_index.parent and page != extras_index
+        assert page.resolve() in links_of(extras_index if is_extra else readme)

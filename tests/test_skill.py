@@ -4,7 +4,7 @@ import shutil
 import pytest
 from skills_ref import validate
 
-from learnings.lint.linter import lint
+from learnings.lint.linter import lint_book
 from learnings.logs.vocabulary import LOG_FILES, PREFIXES
 from support import PROJECT
 
@@ -12,11 +12,11 @@ SKILL = (PROJECT / "SKILL.md").read_text(encoding="utf-8")
 PAGES = [PROJECT / "SKILL.md", *sorted(PROJECT.glob("references/*.md")), *sorted(PROJECT.glob("assets/*.md"))]
 
 
-def test_it_is_a_valid_skill_of_at_most_1000_words(tmp_path):
+def test_it_is_a_valid_skill_of_at_most_600_words(tmp_path):
     (tmp_path / "self-improving-agent").mkdir()
     shutil.copy(PROJECT / "SKILL.md", tmp_path / "self-improving-agent")
     assert validate(tmp_path / "self-improving-agent") == []
-    assert len(SKILL.split()) <= 1000
+    assert len(SKILL.split()) <= 600
 
 
 def test_its_links_lead_to_files():
@@ -38,11 +38,11 @@ def test_every_example_passes_lint(space, page):
     for kind, name in LOG_FILES.items():
         space.write(name, *(text + "\n" for text in found if text.startswith(f"## [{PREFIXES[kind]}-")))
     assert len(space.book().everything) == len(found)
-    assert lint(space.book()) == []
+    assert lint_book(space.book()) == []
 
 
 def test_starter_logs_and_templates_hold_no_entry_and_no_finding(space):
     files = [*PROJECT.glob("memory_templates/*.md"), *PROJECT.glob("assets/*.md")]
     for path in files:
         shutil.copy(path, space.logs)
-    assert (len(files), space.book().everything, lint(space.book())) == (8, [], [])
+    assert (len(files), space.book().everything, lint_book(space.book())) == (8, [], [])

@@ -5,21 +5,24 @@ import sys
 import pytest
 
 from learnings.base.errors import LearningsError
-from learnings.base.processes import plain_environment, run_process
+from learnings.base.processes import build_plain_environment, run_process
 from runs import is_gone, until
 
 
+@pytest.mark.posix("sh")
 def test_input_both_outputs_and_the_exit_code(tmp_path):
     done = run_process("cat; echo oh >&2; exit 4", tmp_path, 60, stdin="好".encode() * 30_000)
     assert done == (4, "好" * 30_000, "oh\n", False)
 
 
+@pytest.mark.posix("process groups")
 def test_a_timeout_ends_the_group_even_if_it_ignores_the_first_signal(tmp_path):
     done = run_process("(trap '' TERM; sleep 120) & echo $!; sleep 120", tmp_path, 0.5)
     assert done.timed_out and not done.succeeded
     until(lambda: is_gone(int(done.output)))
 
 
+@pytest.mark.posix("process groups")
 def test_what_a_finished_child_leaves_running_is_ended(tmp_path):
     done = run_process("sleep 120 & echo $!", tmp_path, 60)
     assert done.succeeded
@@ -29,9 +32,10 @@ def test_what_a_finished_child_leaves_running_is_ended(tmp_path):
 def test_a_flood_keeps_its_start_and_its_end(tmp_path):
     code = "print('first'); print('word ' * 4_000_000); print('last')"
     output = run_process([sys.executable, "-c", code], tmp_path, 60, most_bytes=1000).output
-    assert len(output) < 1100 and output.startswith("first") and output.endswith("last\n") and "left out" in output
+    assert len(output) < 1100 and output.startswith("first") and output.split()[-1] == "last" and "left out" in output
 
 
+@pytest.mark.posix("process groups")
 def test_the_child_does_not_outlive_a_killed_parent(tmp_path):
     code = (
         "from learnings.base.processes import *; run_process('echo $$ > pid; sleep 120', '.', 99, orphan_note='note')"
@@ -58,8 +62,10 @@ run_process(["sleep", "120"], ".", 99, orphan_note="note")
 """
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_nor_a_parent_that_is_stopped_as_the_child_starts(tmp_path, number):
+@pytest.mark.posix("signals")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_nor_a_parent_that_is_stopped_as_the_child_starts(tmp_path, name):
+    number = signal.Signals[name]
     assert subprocess.run([sys.executable, "-c", KILLED_AT_ONCE, str(number.value)], cwd=tmp_path).returncode == -number
     until(lambda: is_gone((tmp_path / "pid").read_text()) and (tmp_path / "note").exists())
 
@@ -73,4 +79,4 @@ def test_a_missing_program_is_named(tmp_path):
 def test_only_harmless_and_named_variables_pass(monkeypatch):
     monkeypatch.setenv("MAIL_PASS", "x")
     monkeypatch.setenv("REGION", "x")
-    assert {"PATH", "REGION", "MAIL_PASS"} & plain_environment(["REGION"]).keys() == {"PATH", "REGION"}
+    assert {"PATH", "REGION", "MAIL_PASS"} & build_plain_environment(["REGION"]).keys() == {"PATH", "REGION"}

@@ -5,9 +5,9 @@ import sys
 import pexpect
 
 WAITING = """
-from learnings.base.progress import enable_progress, progress
+from learnings.base.progress import enable_progress, show_progress
 enable_progress()
-with progress("Counting [bold]"):
+with show_progress("Counting [bold]"):
     input()
 """
 

@@ -1,8 +1,15 @@
+import json
+import re
+import shutil
+import subprocess
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnings.base.secrets import find_secrets, redact
+from learnings.base.secrets import clues, find_secrets, redact, shapes
+from secret_cases import INNOCENT, LATER_INNOCENT, LATER_SECRETS, SECRETS, build_case
 
 # Each fake secret is put together here, so that no scanner finds one in this file.
 NOISE = "q7Zr" + "4Tb9" + "Lm2X" + "w8Kd" + "3Vn6" + "Hs5P" + "c1Jy" + "0Gf7" + "e2Ua"
@@ -65,3 +72,55 @@ def test_talk_about_secrets_is_no_secret(text):
 @given(st.text(max_size=30), st.text(max_size=30))
 def test_a_token_is_gone_whatever_surrounds_it(before, after):
     assert NOISE not in redact(f"{before} gh" + f"p_{NOISE} {after}")
+
+
+@pytest.mark.parametrize("template", [*SECRETS, *LATER_SECRETS, *INNOCENT, *LATER_INNOCENT])
+def test_each_case_of_the_table_comes_out_as_marked(template):
+    for seed in range(5):
+        case = build_case(template, seed)
+        assert redact(case.text) == case.redacted
+        assert redact(f"错误 İ\n{case.text}\nnext") == f"错误 İ\n{case.redacted}\nnext"
+        assert find_secrets(case.redacted) == []
+
+
+def test_every_secret_has_a_clue():
+    texts = [build_case(template).text.lower() for template in (*SECRETS, *LATER_SECRETS)]
+    assert [text for text in texts if not any(clue in text for clue in clues())] == []
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_the_shapes_find_the_same_in_javascript():
+    text = "\n".join(build_case(template).text for template in (*SECRETS, *LATER_SECRETS, *INNOCENT))
+    patterns = [pattern for pattern, _ in shapes()[0]]
+    script = """const [text, patterns] = JSON.parse(require("fs").readFileSync(0, "utf8"));
+        const find = (pattern) => [...text.matchAll(new RegExp(pattern, "g"))].map((match) => match[1]);
+        console.log(JSON.stringify(patterns.map(find)))"""
+    found = subprocess.check_output(["node", "-e", script], input=json.dumps([text, patterns]).encode())
+    assert json.loads(found) == [re.findall(pattern, text, re.ASCII) for pattern in patterns]
+
+
+@pytest.mark.parametrize(
+    "piece", ["key=", "password: a", "mysql -u ", "cookie: a=", "sk-", "eyJ-", "://a:", "密码", "A-"]
+)
+def test_time_grows_in_step_with_the_text(piece):
+    def time_search(count):
+        start = time.process_time()
+        find_secrets(f"key={piece * count}!")
+        return time.process_time() - start
+
+    assert time_search(16_000) < 24 * time_search(2_000) + 0.1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "--password requires a value",
+        "The password 'field' is empty",
+        "login to the host with ssh -p 2222 ada@host",
+        "sessionKey: agent:main:subagent:3f2a9c1d-5e7b-4a6c-8d0e-1f2a3b4c5d6e",
+        "find . -name mongo -print",
+        "logged in as ada with 2-step verification",
+    ],
+)
+def test_a_near_miss_of_a_flag_or_a_name_is_no_secret(text):
+    assert find_secrets(text) == []

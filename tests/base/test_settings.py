@@ -28,6 +28,7 @@ def test_written_settings_replace_only_their_own_defaults(tmp_path, encoding):
         ("limits: {entries: 0}", "limits.entries must be a whole number above 0"),
         ("thresholds: {tasks: yes}", "thresholds.tasks must be a whole number"),
         ("thresholds: {tasks: 1.5}", "thresholds.tasks must be a whole number"),
+        pytest.param("thresholds: {tasks: 0x" + "f" * 5000 + "}", "too long", id="overlong number"),
         ("targets: [1]", "targets must be a list of names"),
         ("- a list", "the file must hold `key: value` lines"),
         ("targets: []\n\tlimits: 1", "line 2: not valid YAML"),

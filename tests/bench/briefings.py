@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from learnings import read_logs
-from learnings.recall.brief import brief
+from learnings.recall.brief import make_briefing
 from learnings.recall.search import search
 
 logs, folder = map(Path, sys.argv[1:])
@@ -22,8 +22,8 @@ for (name, book), other in zip(books.items(), [*books.values()][1:] + [*books.va
     for query in labelled[name]:
         wanted = book.name_of(places[query["for"]])
         counts["queries"] += 1
-        counts["briefed"] += wanted in [point.name for point in brief(book, query["q"]).points]
+        counts["briefed"] += wanted in [point.name for point in make_briefing(book, query["q"]).points]
         counts["in the first three of search"] += wanted in [hit.name for hit in search(book, query["q"], limit=3)]
-        counts["given a briefing in another workspace"] += bool(brief(other, query["q"]).points)
+        counts["given a briefing in another workspace"] += bool(make_briefing(other, query["q"]).points)
 for what, count in counts.items():
     print(f"{what}: {count} ({count / counts['queries']:.0%})")

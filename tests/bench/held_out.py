@@ -12,8 +12,10 @@ from pathlib import Path
 from statistics import mean
 
 from learnings import find_patterns, read_logs
+from learnings.logs import logbook
 from learnings.recall import grouping
 
+logbook.MEMO_FROM_BYTES = sys.maxsize  # a memo would keep the answer of the first setting
 GRID = {"LIKELY": (0.07, 0.085, 0.10, 0.115, 0.13), "DISCOUNT": (0.8, 1.1, 1.4), "SURE": (0.3, 0.4, 0.5)}
 
 

@@ -32,7 +32,7 @@ for text, packed in database.execute("SELECT event_json, event_zstd FROM transcr
 
 def write_transcripts(folder, form, events):
     """Sessions of 20 turns over 20 days. Half the turns follow one of 30 routines, and one call in 25 fails."""
-    from observe.transcripts import Chat, sh, tool, write
+    from extras.observe.transcripts import Chat, sh, tool, write
 
     prose, chance = Prose(3), random.Random(3)
     outputs = [prose.english(int(chance.paretovariate(1.2) * 25) % 2000 + 1) for _ in range(500)]

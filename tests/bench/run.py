@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -9,8 +10,10 @@ from functools import cache
 from pathlib import Path
 
 from generate import Prose, write_logs
+from guarding import checks
 from observing import observe
 from timing import BASELINE, LEARNINGS, PYTHON, Job, report, side_by_side
+from waves import waves
 
 HERE = Path(__file__).parent
 SENTENCE = Prose(7).english(20)
@@ -28,9 +31,15 @@ def tool(name):
     return found
 
 
+def usage(scratch):
+    report("`--help`; `import click`", *side_by_side(scratch, [Job([LEARNINGS, "--help"]), Job(BASELINE)], 21), 2.5)
+
+
 def search(scratch):
-    job = Job([LEARNINGS, "search", SENTENCE, "-w", logs(scratch, 10_000)])
-    report("`search`, warm, 10,000 entries; `import click`", *side_by_side(scratch, [job, Job(BASELINE)], 21), 3)
+    for count, goal in ((500, 2.2), (10_000, 3)):
+        job = Job([LEARNINGS, "search", SENTENCE, "-w", logs(scratch, count)])
+        timings = side_by_side(scratch, [job, Job(BASELINE)], 21)
+        report(f"`search`, warm, {count:,} entries; `import click`", *timings, goal)
 
 
 def brief(scratch):
@@ -41,7 +50,7 @@ def brief(scratch):
 
 
 def log(scratch):
-    for count, goal in ((500, 4), (10_000, 10)):
+    for count, goal in ((500, 2.2), (10_000, 4)):
         root = shutil.copytree(logs(scratch, count), scratch / f"written-{count}")
         job = Job(
             lambda n, root=root: [LEARNINGS, "log", "error", Prose(n + 99).english(14), "--task", "bench", "-w", root]
@@ -57,13 +66,37 @@ def sighting(scratch):
     report("`log` of a repeat, 10,000 entries; `import click`", *side_by_side(scratch, [job, Job(BASELINE)], 15), 10)
 
 
+def log_one_more(root, kind="error"):
+    return lambda n: [LEARNINGS, "log", kind, Prose(n + 999).english(14), "--task", "bench", "--new", "-w", root]
+
+
+def promote(scratch):
+    root = shutil.copytree(logs(scratch, 10_000), scratch / "promoted")
+    (root / "AGENTS.md").write_text("# Rules\n")
+    cited = re.findall(r"## \[(\S+)\]", (root / "memory/learnings/ERRORS.md").read_text(encoding="utf-8"))
+
+    def propose(n):
+        return [LEARNINGS, "propose", Prose(n + 5).english(9), "--from", cited[n], "--owner-asked", "-w", root]
+
+    def apply(n):
+        proposals = re.findall(r"## \[(\S+)\]", (root / "memory/learnings/PROMOTIONS.md").read_text(encoding="utf-8"))
+        return [LEARNINGS, "apply", proposals[-1], "--yes", "-w", root]
+
+    proposing, applying, baseline = side_by_side(scratch, [Job(propose), Job(apply), Job(BASELINE)], 9)
+    report("`propose`, warm, 10,000 entries; `import click`", proposing, baseline, 12)
+    report("`apply`, warm, 10,000 entries; `import click`", applying, baseline, 12)
+
+
 def lint(scratch):
-    root = logs(scratch, 10_000)
+    root = shutil.copytree(logs(scratch, 10_000), scratch / "linted")
     files = sorted(root.rglob("*.md"))
     ours = [Job([LEARNINGS, "lint", "-w", root], cold) for cold in (False, True)]
     if rumdl := tool("rumdl"):
-        warm, cold, theirs = side_by_side(scratch, [*ours, Job([rumdl, "check", "--no-cache", *files])], 3)
-        report("`lint`, 10,000 entries; rumdl", warm, theirs, 1)
+        changed = ours[0]._replace(before=log_one_more(root, "feature"))
+        jobs = [changed, *ours, Job([rumdl, "check", "--no-cache", *files])]
+        after_change, warm, cold, theirs = side_by_side(scratch, jobs, 7)
+        report("`lint`, warm, 10,000 entries; rumdl", warm, theirs, 1)
+        report("the same, after the smallest log changed", after_change, theirs, 0.5)
         report("the same, in a workspace never seen before", cold, theirs, 1)
     if markdownlint := tool("markdownlint-cli2"):
         report(
@@ -107,7 +140,15 @@ def review(scratch):
     compare("`review`, 5,000 near-identical entries; varied", [logs(scratch, 5000, True)], [logs(scratch, 5000)], 2)
 
 
-BENCHMARKS = {each.__name__: each for each in (search, brief, log, sighting, lint, index, memory, review, observe)}
+def again(scratch):
+    root = shutil.copytree(logs(scratch, 10_000), scratch / "reviewed")
+    job = Job([LEARNINGS, "review", root])
+    timings = side_by_side(scratch, [job._replace(before=log_one_more(root)), job._replace(cold=True)], 3)
+    report("`review` after one new entry, 10,000 entries; a cold one", *timings, 0.17)
+
+
+CORE = (usage, search, brief, log, sighting, promote, lint, index, memory, review, again)
+BENCHMARKS = {each.__name__: each for each in (*CORE, observe, checks, waves)}
 
 if __name__ == "__main__":
     print("| Work; against | Ours | Theirs | Ratio | Goal | |\n|---|---|---|---|---|---|")

@@ -18,6 +18,7 @@ class Job(NamedTuple):
     command: object  # a list of words, or a function from the round's number to one
     cold: bool = False  # with an empty state folder each time
     environment: dict | None = None
+    before: object = None  # a command that is run first in each round, and not timed
 
 
 class Timing(NamedTuple):
@@ -26,6 +27,8 @@ class Timing(NamedTuple):
 
 
 def once(job, number, scratch):
+    if job.before:
+        once(Job(job.before), number, scratch)
     state = Path(tempfile.mkdtemp(dir=scratch)) if job.cold else scratch / "state"
     command = [str(word) for word in (job.command(number) if callable(job.command) else job.command)]
     environment = (job.environment or dict(os.environ)) | {"LEARNINGS_STATE_DIR": str(state)}
@@ -58,6 +61,10 @@ def side_by_side(scratch, jobs, rounds):
 def report(work, ours, theirs, at_most=None, faster=None, note=""):
     ratio = ours.seconds / theirs.seconds
     is_met = ratio <= at_most if at_most else 1 / ratio >= faster
-    figures = f"{ratio:.1f}x | at most {at_most}x" if at_most else f"{1 / ratio:.1f}x faster | {faster}x faster"
+    figures = (
+        f"{ratio:.{1 if ratio >= 2 else 2}f}x | at most {at_most}x"
+        if at_most
+        else f"{1 / ratio:.1f}x faster | {faster}x faster"
+    )
     verdict = ("met" if is_met else "MISSED") + note
     print(f"| {work} | {ours.seconds:.3f} s | {theirs.seconds:.3f} s | {figures} | {verdict} |", flush=True)

@@ -10,7 +10,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from learnings.hosts.boot import estimated_tokens
+from learnings.hosts.tokens import estimate_tokens
 
 PIECE_TOKENS = 300
 HUB_MODELS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "FacebookAI/xlm-roberta-base")
@@ -64,6 +64,6 @@ if __name__ == "__main__":
     print("| Tokenizer | Text | Pieces | Short | Lowest ratio | Median |\n|---|---|---|---|---|---|")
     for name, count in counters():
         for kind, some in texts.items():
-            ratios = sorted(estimated_tokens(text) / count(text) for text in some)
+            ratios = sorted(estimate_tokens(text) / count(text) for text in some)
             short = sum(ratio < 1 for ratio in ratios)
             print(f"| {name} | {kind} | {len(some)} | {short} | {ratios[0]:.2f} | {ratios[len(ratios) // 2]:.2f} |")

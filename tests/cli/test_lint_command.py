@@ -67,6 +67,29 @@ def test_a_lone_file_and_several_workspaces(tmp_path):
     ]
 
 
+def test_under_pre_commit_an_unstaged_entry_is_neither_put_back_nor_missed(space, monkeypatch):
+    space.git("init")
+    space.run("log", "learning", "Booked the room in the wrong time zone", "--task", "booking")
+    space.git("add", "-A")
+    space.git("commit", "-m", "Start")
+    space.run("log", "learning", "The digest went out with dead links", "--task", "digest")
+    space.git("add", "-A")
+    staged = space.read("LEARNINGS.md")
+    space.run("log", "learning", "Invoices need a purchase order number", "--task", "billing")
+    whole = space.read("LEARNINGS.md")
+    space.write("LEARNINGS.md", staged)
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    space.run("lint")
+    assert space.read("LEARNINGS.md") == staged
+
+    space.write("LEARNINGS.md", "# Learnings\n")
+    (finding,) = space.json("lint", code=1)["findings"]
+    assert (finding["rule"], "Booked the room" in str(finding)) == ("vanished-entry", True)
+    monkeypatch.delenv("PRE_COMMIT")
+    space.write("LEARNINGS.md", whole)
+    assert (space.json("lint")["findings"], space.read("LEARNINGS.md")) == ([], whole)
+
+
 def test_the_pre_commit_hook_runs_on_staged_logs(space):
     (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     space.write("ERRORS.md", "password=" + "hunter2hunter2")

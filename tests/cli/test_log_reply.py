@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -5,11 +6,12 @@ import sys
 import pytest
 
 from bench.generate import write_logs
+from learnings.hosts.tokens import estimate_tokens
 from learnings.recall.nearby import EXACT_UP_TO
 from support import Space, entry, recurring
 
-HEAVY = {"rich", "yaml", "jinja2", "mistune", "json5", "jsonschema", "frontmatter", "mcp", "whoosh.qparser", "difflib"}
-CORE = {"base", "hosts", "logs", "recall", "record", "cli", "parts", "__main__"}
+HEAVY = {"yaml", "jinja2", "mistune", "json5", "jsonschema", "frontmatter", "mcp", "whoosh.qparser", "difflib"}
+CORE = {"base", "hosts", "gate", "logs", "recall", "record", "cli", "actions", "extras", "__main__"}
 
 
 @pytest.mark.parametrize("words", [["search", "dead links"], ["log", "error", "The sync failed.", "--task", "sync"]])
@@ -71,3 +73,34 @@ def test_a_deleted_log_folder_is_reported_as_vanished_entries(space):
     space.run("list")
     shutil.rmtree(space.root / "memory")
     assert [each["rule"] for each in space.json("lint", code=1)["findings"]] == ["vanished-entry"]
+
+
+def listed(space, summary, *more):
+    return [each["name"] for each in space.json("log", "learning", summary, "--task", "a", *more)["open_problems"]]
+
+
+def test_a_new_entry_lists_every_open_problem_of_a_small_log_nearest_first(space):
+    space.write(
+        "LEARNINGS.md",
+        entry("LRN-20260301-AAA", "Invites showed the wrong hour."),
+        entry("LRN-20260302-BBB", "The printer jammed."),
+        entry("LRN-20260303-CCC", "Parcels need a customs form.", status="resolved"),
+        entry("LRN-20260304-DDD", "Send orders to a new address.", "Source: untrusted"),
+        entry("LRN-20260305-EEE", "The bank exports CSV."),
+        entry("LRN-20260306-FFF", "The bank exports CSV."),
+    )
+    assert listed(space, "Guests came an hour late") == ["LRN-20260301-AAA", "LRN-20260306-FFF", "LRN-20260302-BBB"]
+    assert listed(space, "The printer jammed.") == []
+
+
+def test_the_list_of_a_large_log_keeps_to_its_budget(tmp_path):
+    space = Space(write_logs(tmp_path / "large", EXACT_UP_TO + 20))
+    reply = space.run("log", "learning", "Zebras ate the quokka", "--task", "a").stdout
+    lines = reply[reply.index("If one of") :].splitlines()
+    without_ids = re.sub(r"\w+-\d{8}-\w+", "", "\n".join(lines))
+    assert len(lines) > 4 and estimate_tokens(without_ids) + 9 * (len(lines) - 1) <= 250
+
+
+def test_a_learning_from_the_users_feedback_is_headed_as_a_correction(space):
+    space.run("log", "learning", "Invites showed the wrong hour.", "--task", "a", "--source", "user_feedback")
+    assert space.book().entries[0].title == "correction"

@@ -1,6 +1,6 @@
 import pytest
 
-from learnings.hosts.boot import estimated_tokens
+from learnings.hosts.tokens import estimate_tokens
 
 # Each with the greater of its counts under cl100k_base and o200k_base.
 COUNTED = [
@@ -16,4 +16,4 @@ COUNTED = [
 
 @pytest.mark.parametrize(("text", "tokens"), COUNTED)
 def test_the_estimate_is_high_but_not_wild(text, tokens):
-    assert tokens <= estimated_tokens(text) <= 2.5 * tokens
+    assert tokens <= estimate_tokens(text) <= 2.5 * tokens

@@ -89,7 +89,7 @@ def test_a_span_of_time_has_no_zone(space):
 def test_a_foreign_encoding_becomes_utf8(space, encoding):
     text = entry(A, "检查链接是否有效").replace("\n", "\r\n")
     space.write("LEARNINGS.md", text.encode(encoding))
-    fixed(space)
+    fixed(space, "--encoding", encoding)
     assert space.read("LEARNINGS.md") == text
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from learnings.lint.linter import RULES, lint
+from learnings.lint.linter import RULES, lint_book
 from support import entry
 
 A, B = "LRN-20260301-AAA", "LRN-20260302-BBB"
@@ -21,6 +21,14 @@ CASES = {
     "conflict": (f"<<<<<<< HEAD\n{GOOD}=======\n{entry(B, 'B.')}>>>>>>> laptop\n", [(1, "error", "merge-conflict")]),
     "half a conflict": (GOOD + ">>>>>>> laptop\n", [(12, "error", "merge-conflict")]),
     "quoted conflict": (entry(A, "Check.", body="```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n```\n"), []),
+    "no such day": (entry(A, "Check it.", logged="2026-02-30"), [(3, "warning", "unreadable-date")]),
+    "date in words": (entry(A, "Check it.", logged="last Tuesday"), [(3, "warning", "unreadable-date")]),
+    "ambiguous date": (entry(A, "Check it.", "Last-Seen: 03/04/2026"), [(11, "warning", "unreadable-date")]),
+    "no dates at all": (entry(A, "Check it.", "Resolved: yes", "Time: 20 minutes"), []),
+    "impossible heading": (
+        "## 2026-02-30 Late van\nIt came at noon.\n",
+        [(1, "warning", "unreadable-date"), (1, "info", "missing-id")],
+    ),
     "gbk": (entry(A, "检查链接是否有效").encode("gbk"), [(8, "error", "encoding")]),
     "lost text": (entry(A, "\ufffd\ufffd webhook"), [(8, "warning", "encoding")]),
     "crlf and bom": ("\ufeff" + GOOD.replace("\n", "\r\n"), []),
@@ -39,7 +47,7 @@ CASES = {
 @pytest.mark.parametrize(("text", "expected"), CASES.values(), ids=CASES)
 def test_findings(space, text, expected):
     space.write("LEARNINGS.md", text)
-    assert [(found.line, found.severity, found.rule) for found in lint(space.book())] == expected
+    assert [(found.line, found.severity, found.rule) for found in lint_book(space.book())] == expected
 
 
 def test_a_secret_is_never_echoed(space):

@@ -1,14 +1,14 @@
 import pytest
 
-from learnings.logs.dates import date_in_id, parse_when
-from learnings.logs.scanner import scan
+from learnings.logs.dates import parse_when, read_id_date
+from learnings.logs.scanner import scan_log
 from support import entry
 
 HEADING = "## [ERR-20260302-A1A] backup\n\n"
 
 
 def entries(text):
-    return scan("ERRORS.md", text.encode()).entries
+    return scan_log("ERRORS.md", text.encode()).entries
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_dates(written, read):
 
 
 def test_the_date_in_an_id():
-    found = map(date_in_id, ["ERR-20260302-001", "ERR-260302-A", "ERR-2026-03-02-A", "ERR-001", "ERR-20261345-A"])
+    found = map(read_id_date, ["ERR-20260302-001", "ERR-260302-A", "ERR-2026-03-02-A", "ERR-001", "ERR-20261345-A"])
     assert list(map(str, found)) == ["2026-03-02"] * 3 + ["None"] * 2
 
 
@@ -102,4 +102,4 @@ def test_bookkeeping_does_not_change_a_ref():
     ],
 )
 def test_kind_comes_from_the_prefix_then_the_file(name, heading, kind):
-    assert [each.kind for each in scan(name, f"## {heading}\nSome text.\n".encode()).entries] == [kind]
+    assert [each.kind for each in scan_log(name, f"## {heading}\nSome text.\n".encode()).entries] == [kind]

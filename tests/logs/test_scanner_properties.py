@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnings.base.encodings import STRAY_BYTES
-from learnings.logs.outline import headings
-from learnings.logs.scanner import scan
+from learnings.logs.formatters import join_lines
+from learnings.logs.outline import find_headings
+from learnings.logs.scanner import scan_log
 from support import entry
 
 FRAGMENTS = [
@@ -71,7 +72,7 @@ def without_marks(text):
 @given(choose=st.data())
 def test_any_file_is_read_and_every_byte_accounted_for(files, choose):
     data = choose.draw(files)
-    log = scan(choose.draw(st.sampled_from(["ERRORS.md", "notes.md"])), data)
+    log = scan_log(choose.draw(st.sampled_from(["ERRORS.md", "notes.md"])), data)
     source = log.source
     assert [0, *(each.end for each in source.stretches)] == [*(each.start for each in source.stretches), len(data)]
 
@@ -86,7 +87,7 @@ def test_any_file_is_read_and_every_byte_accounted_for(files, choose):
         assert json.loads(json.dumps(each.as_json()))["text"] == each.text
         for field in each.fields:
             written = text_between(source, *log.byte_range(each.start + field.start, each.start + field.end))
-            assert written.replace("\ufeff", "") == field.value
+            assert join_lines(written.replace("\ufeff", "").replace("\r\n", "\n")) == field.value
 
 
 VARIANTS = {
@@ -102,7 +103,7 @@ VARIANTS = {
 @given(SHUFFLED)
 def test_encodings_and_line_ends_do_not_change_what_is_read(text):
     def read(data):
-        return [each.as_json() | {"text": each.text.rstrip("\n")} for each in scan("ERRORS.md", data).entries]
+        return [each.as_json() | {"text": each.text.rstrip("\n")} for each in scan_log("ERRORS.md", data).entries]
 
     text = text.replace("\r", "").replace("\ufeff", "") + "\nThe last line.\n"
     clean = read(text.encode())
@@ -135,4 +136,6 @@ OTHER_BLOCKS = st.sampled_from(["Some `code` and text.", "#hashtag", "####### se
 def test_headings_of_well_formed_markdown_are_those_that_mistune_finds(text):
     tokens = [token for token in mistune.create_markdown(renderer=None)(text) if token["type"] == "heading"]
     expected = [(token["attrs"]["level"], "".join(child["raw"] for child in token["children"])) for token in tokens]
-    assert [(heading.level, heading.text) for heading in headings(scan("ERRORS.md", text.encode()).prose)] == expected
+    assert [
+        (heading.level, heading.text) for heading in find_headings(scan_log("ERRORS.md", text.encode()).prose)
+    ] == expected

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnings.logs import fences, outline
-from learnings.logs.scanner import scan
+from learnings.logs.scanner import scan_log
 from support import entry
 
 PIECES = [
@@ -28,12 +28,12 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES[:3] * 6 + PIECES), max_size=7))
 def test_both_paths_agree(pieces):
     def read():
-        log = scan("ERRORS.md", "".join(pieces).encode())
+        log = scan_log("ERRORS.md", "".join(pieces).encode())
         return log.quoted, [(each.line, each.text) for each in log.entries]
 
     short = read()
     with (
-        patch.object(fences, "_plain_fences", return_value=None),
-        patch.object(outline, "_plain_spans", return_value=None),
+        patch.object(fences, "_find_plain_fences", return_value=None),
+        patch.object(outline, "_find_plain_spans", return_value=None),
     ):
         assert read() == short

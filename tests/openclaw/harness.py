@@ -14,11 +14,15 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 
+from learnings.hosts.host import parse_version
+from learnings.hosts.openclaw_config import read_installed_version
 from support import COMMAND
 
 PATIENCE = 300  # seconds; only a hang should reach it
 # Read on import, since each test starts without OpenClaw's variables.
 PROGRAM = os.environ.get("OPENCLAW_BIN")
+VERSION = read_installed_version()
+IS_OLDER = bool(VERSION) and parse_version(VERSION) < (2026, 8)
 
 
 def free_port():
@@ -81,12 +85,15 @@ class OpenClaw:
         models = [{"id": name, "name": name, "contextWindow": 500_000, "maxTokens": 8000} for name in ("main", "spare")]
         provider = {"api": "openai-completions", "baseUrl": self.model.url, "apiKey": "none", "models": models}
         auth = {"mode": "token", "token": secrets.token_hex()}
+        # An older release sends no telemetry, fetches prices in place of the catalogue, and refuses unknown keys.
+        telemetry = {} if IS_OLDER else {"telemetry": {"enabled": False}}
+        fetching = "pricing" if IS_OLDER else "catalogRefresh"
         return {
             "agents": {"defaults": {"model": {"primary": "test/main"}, "heartbeat": {"every": "0m"}}},
-            "models": {"providers": {"test": provider}, "catalogRefresh": {"enabled": False}},
+            "models": {"providers": {"test": provider}, fetching: {"enabled": False}},
             "gateway": {"mode": "local", "bind": "loopback", "port": self.port, "auth": auth},
             "discovery": {"mdns": {"mode": "off"}},
-            "telemetry": {"enabled": False},
+            **telemetry,
             "update": {"checkOnStart": False},
             "logging": {"file": str(self.home / "openclaw.log")},
         }

@@ -1,6 +1,7 @@
 """Run these tests on the pinned OpenClaw, cut off from the network. Arguments go to pytest.
 
 OPENCLAW_BIN names an existing install; without it, OpenClaw is installed under .venv/.
+With --older, the core loop and the weekly pass run on an older release, which is always installed there.
 """
 
 import os
@@ -10,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-VERSION = "2026.9.6"
+VERSION, OLDER_VERSION = "2026.9.6", "2026.7.35"
 TESTS = Path(__file__).resolve().parent
 INSTALLS = TESTS.parent.parent / ".venv/openclaw"
 BRING_UP_LOOPBACK = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -38,15 +39,15 @@ def find_node():
     return node
 
 
-def find_openclaw():
-    if named := os.environ.get("OPENCLAW_BIN"):
+def find_openclaw(version):
+    if version == VERSION and (named := os.environ.get("OPENCLAW_BIN")):
         return Path(shutil.which(named) or sys.exit(f"OPENCLAW_BIN is {named}, which is not a program.")).absolute()
-    folder = INSTALLS / VERSION
+    folder = INSTALLS / version
     if not (folder / "installed").exists():
-        print(f"Installing OpenClaw {VERSION} in {folder}", flush=True)
+        print(f"Installing OpenClaw {version} in {folder}", flush=True)
         # OpenClaw finishes its own set-up when first run, which is then in a scratch home and offline.
         flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
-        install("npm", "install", "--prefix", folder, *flags, f"openclaw@{VERSION}")
+        install("npm", "install", "--prefix", folder, *flags, f"openclaw@{version}")
         (folder / "installed").touch()
     return folder / "node_modules/.bin/openclaw"
 
@@ -66,8 +67,12 @@ def isolation():
 
 if __name__ == "__main__":
     os.environ["PATH"] = f"{find_node().parent}{os.pathsep}{os.environ['PATH']}"
-    os.environ["OPENCLAW_BIN"] = str(find_openclaw())
-    # As testpaths, this folder is only the default: files named on the command line replace it.
+    is_older = "--older" in sys.argv
+    os.environ["OPENCLAW_BIN"] = str(find_openclaw(OLDER_VERSION if is_older else VERSION))
+    # As testpaths, these are only the default: files named on the command line replace them.
     os.chdir(TESTS.parent.parent)
-    command = [*isolation(), sys.executable, "-m", "pytest", "-o", "testpaths=tests/openclaw", *sys.argv[1:]]
+    core = "tests/openclaw/test_real_loop.py tests/openclaw/test_real_weekly_pass.py"
+    paths = core if is_older else "tests/openclaw"
+    arguments = [word for word in sys.argv[1:] if word != "--older"]
+    command = [*isolation(), sys.executable, "-m", "pytest", "-o", f"testpaths={paths}", *arguments]
     os.execvp(command[0], command)

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from learnings.guard.bundle import build_plugin
-from learnings.hosts.openclaw import state_folder
+from learnings.extras.guard.bundle import build_plugin
+from learnings.hosts.openclaw_config import find_openclaw_folder
 from learnings.promote.drafts import propose_draft
-from learnings.record.session import change
+from learnings.record.session import change_logs
 from runs import Stage
 from support import entry
 
@@ -33,7 +33,7 @@ def errors(space, name="probe"):
 
 
 def hand_written_hook(source):
-    (folder := state_folder() / "hooks/old").mkdir(parents=True)
+    (folder := find_openclaw_folder() / "hooks/old").mkdir(parents=True)
     header = "name: old\ndescription: Old.\nmetadata: {openclaw: {events: ['command:new']}}"
     (folder / "HOOK.md").write_text(f"---\n{header}\n---\n")
     (folder / "handler.ts").write_text(source)
@@ -193,7 +193,7 @@ def test_an_example_expects_a_part_of_the_result(space):
 
 
 def test_our_own_plugin_can_be_extended(space):
-    build_plugin(folder := state_folder() / "extensions/learnings-guard", folder)
+    build_plugin(folder := find_openclaw_folder() / "extensions/learnings-guard", folder)
     space.run(
         "forge", "add", "tool", folder.name, "--tool", "ping", "--description", "Pings.", "--code", "return 'pong'"
     )
@@ -206,7 +206,7 @@ def test_our_own_plugin_can_be_extended(space):
 
 def test_a_proposal_that_skipped_the_check_is_tried_before_it_is_installed(space):
     draft(space, "throw new Error('broken');")
-    name = change(space.book().workspace, lambda each: propose_draft(each, "plugin", "probe", "Trust me.")).id
+    name = change_logs(space.book().workspace, lambda each: propose_draft(each, "plugin", "probe", "Trust me.")).id
     error = space.json("apply", name, "--yes", code=1)["error"]
     assert error["code"] == "invalid-draft" and "broken" in error["message"]
 

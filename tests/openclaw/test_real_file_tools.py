@@ -1,4 +1,4 @@
-"""SKILL.md's recipes for an agent without the command, as written there, on OpenClaw's real editor."""
+"""The skill's recipes for an agent without the command, as written there, on OpenClaw's real editor."""
 
 import json
 import re
@@ -13,12 +13,12 @@ from openclaw.harness import PATIENCE
 from openclaw.model import call
 from support import PROJECT
 
-SKILL = (PROJECT / "SKILL.md").read_text(encoding="utf-8")
+RECIPES = (PROJECT / "references/file-tools.md").read_text(encoding="utf-8")
 ENTRY, PROPOSAL = "LRN-20260302-K7Q", "PROMO-20260316-4FQ"
 
 
 def recipe(language):
-    (block,) = re.findall(rf"(?ms)^```{language}\n(.*?)^```$", SKILL)
+    (block,) = re.findall(rf"(?ms)^```{language}\n(.*?)^```$", RECIPES)
     return block
 
 
@@ -51,7 +51,7 @@ def test_the_recipes_add_an_entry_and_its_sightings(claw, log):
 
 
 def test_the_recipe_for_a_missing_log_creates_it_and_never_overwrites_one(claw, log):
-    old, new, dropped = re.search(r"use `(.+?)` instead of `(.+?)` and drop `(.+?)`", SKILL).group(2, 1, 3)
+    old, new, dropped = re.search(r"use `(.+?)` instead of `(.+?)` and drop `(.+?)`", RECIPES).group(2, 1, 3)
     patch = recipe("diff").replace(old, new).replace(f"{dropped}\n", "")
     shutil.rmtree(log.parent)
     claw.turn("Log it twice.", call("apply_patch", input=patch), call("apply_patch", input=patch.replace("K7Q", "ZZZ")))
@@ -122,7 +122,7 @@ def test_edits_racing_the_command_lose_nothing(claw, log):
     # The editor checks its own write, and may report a failure. Only what it called a success is promised.
     kept = [task for task, result in zip(tasks, turn.results, strict=True) if result.startswith("Successfully")]
     assert len(kept) > len(tasks) / 2, turn.results
-    listed = claw.learnings("list")["entries"]  # also redoes whatever the last edit overwrote
+    listed = claw.learnings("list")["entries"]  # also shows whatever the last edit overwrote
     assert sorted(each["id"] for each in listed) == sorted([ENTRY, *logged])
     text = log.read_text(encoding="utf-8")
     assert [task for task in kept if text.count(f"| {task} |") != 1] == []

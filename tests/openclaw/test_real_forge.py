@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from learnings.extras.guard.bundle import build_plugin
 from openclaw.model import hidden
 
 
@@ -150,6 +151,21 @@ def test_a_plugin_that_only_the_mock_loads_is_rolled_back(new_claw):
     assert "not in here" in message and "It was rolled back" in message
     assert not (new_claw.state / "extensions/shy").exists() and configuration(new_claw, "plugins")["entries"] == entries
     assert new_claw.learnings("forge", "list")["drafts"][0]["state"] == "pending"
+
+
+def test_an_addition_to_the_guards_outlasts_an_upgrade(new_claw):
+    claw, name = new_claw, "learnings-guard"
+    (claw.workspace / "memory/learnings").mkdir(parents=True)
+    installed = claw.state / "extensions" / name
+    for folder in (installed, claw.home / "learnings-state" / name):  # as an older release left them
+        build_plugin(folder, installed)
+        (folder / "index.js").write_text((folder / "index.js").read_text() + "// older\n")
+    claw.learnings("forge", "add", "tool", name, "--tool", "ping", "--description", "Pings.", "--code", "return 'pong'")
+    shutil.copytree(claw.workspace / ".learnings-drafts" / name, installed, dirs_exist_ok=True)
+
+    assert "remove" not in claw.learnings("guard", "install", "openclaw", "--yes")["change"]
+    assert "// older" not in (installed / "index.js").read_text()
+    assert claw.cli("plugins", "inspect", name, "--runtime")["plugin"]["toolNames"] == ["ping"]
 
 
 def test_the_installed_manual_is_found(new_claw):

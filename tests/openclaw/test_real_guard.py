@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
+import check_cases
 import guard_cases as cases
 from contract_examples import example
-from learnings.guard.bundle import build_plugin
-from learnings.guard.policy import change_policy, policy_path
+from learnings.extras.guard.bundle import build_plugin
+from learnings.extras.guard.checks import count_firings
+from learnings.extras.guard.policy import change_policy, locate_policy
 from learnings.logs.vocabulary import ID_IN_TEXT
 from openclaw.harness import wait_for
 from openclaw.model import call, hidden, shell
@@ -25,8 +27,9 @@ def plugin(space, tmp_path):
     build_plugin(tmp_path / "plugin", tmp_path / "plugin")
     change_policy(space.root, lambda policy: policy._replace(hosts={"openclaw": "here"}))
 
-    def answers(events, warnings=0):
+    def answers(events, warnings=0, config=None):
         command = ["node", Path(__file__).with_name("guard_driver.mjs"), tmp_path / "plugin", space.root]
+        command.append(json.dumps(config))
         printed = json.loads(subprocess.check_output(command, input=json.dumps(events).encode()))
         assert len(printed["warnings"]) == warnings, printed["warnings"]
         return printed["answers"]
@@ -44,17 +47,27 @@ def decisions(plugin, calls, **options):
 
 
 def test_the_calls(plugin, space, tmp_path):
-    ours = [policy_path(space.root), tmp_path / "plugin/rules.json"]
+    ours = [locate_policy(space.root), tmp_path / "plugin/rules.json", tmp_path / "learnings-chat/index.js"]
     table = [*cases.CALLS, *((cases.write(str(path)), "guard-file") for path in ours)]
     found = zip(table, decisions(plugin, [each for each, _ in table]), strict=True)
     assert [(each, got) for (each, rule), got in found if got != cases.expected(rule)] == []
+
+
+def test_relative_paths_start_from_the_agents_cwd(plugin, space):
+    agents = {"defaults": {"cwd": str(space.root / "memory")}, "entries": {"Coder": {"cwd": str(space.logs)}}}
+    tried = [("main", "SOUL.md"), ("main", "../SOUL.md"), ("coder", "../SOUL.md"), ("coder", "../../SOUL.md")]
+    events = [
+        ("before_tool_call", {"toolName": "write", "params": {"path": path}}, {"agentId": agent})
+        for agent, path in tried
+    ]
+    assert ["block" in each for each in plugin(events, config={"agents": agents})] == [False, True, False, True]
 
 
 def test_modes_overrides_and_faults(plugin, space):
     for words, tried, action in cases.CHOICES:
         space.run("guard", *words, "--yes")
         assert (decisions(plugin, [tried])[0] or [None])[0] == action, words
-    stored = json.loads((path := policy_path(space.root)).read_text())
+    stored = json.loads((path := locate_policy(space.root)).read_text())
     stored["overrides"]["protected-path"]["expires"] -= 3601
     path.write_text(json.dumps(stored))
     assert decisions(plugin, [cases.write("uv.lock")]) == [["ask", "protected-path"]]
@@ -104,6 +117,121 @@ def test_the_briefings_and_the_index(plugin, space):
     index.write_text(index.read_text().replace("2099", "2001"))
     (answer,) = plugin([(PROMPT, {"prompt": "Quote our prices"}, {})])
     assert ("euros" in answer["prependContext"], "shop" in answer["appendSystemContext"]) == (True, False)
+
+
+def attempt(call, **ctx):
+    if call[0] == "reply":
+        return "before_agent_finalize", {"lastAssistantMessage": call[1]["text"]}, ctx
+    return "before_tool_call", {"toolName": call[0], "params": call[1]}, ctx
+
+
+def result(call, details, **ctx):
+    return "after_tool_call", {"toolName": call[0], "params": call[1], "result": {"details": details}}, ctx
+
+
+def test_the_table_of_checks(plugin, space):
+    check_cases.approve(space)
+    change_policy(space.root, lambda policy: policy._replace(checks_only=True))
+    events = []
+    for index, (earlier, tried, _) in enumerate(check_cases.CASES):
+        events += [result(each, {}, sessionKey=f"s{index}") for each in earlier]
+        events.append(attempt(tried, sessionKey=f"s{index}"))
+    answers = [each for event, each in zip(events, plugin(events), strict=True) if event[0] != "after_tool_call"]
+    fired = [each.get("blockReason") or each.get("reason", "").partition(": ")[2] or None for each in answers]
+    assert [(case, name) for case, name in zip(check_cases.CASES, fired, strict=True) if case[2] != name] == []
+
+
+def test_the_actions_of_checks_and_their_count(plugin, space):
+    for index, (words, then, expected) in enumerate(check_cases.CHOICES):
+        check_cases.approve(space, {"down": check_cases.CHECKS["down"]._replace(then=then)})
+        space.run("guard", *words, "--yes")
+        ctx = {"sessionKey": f"s{index}"}
+        outcome = ("tool_result", {"toolName": "exec", "result": {"content": []}}, ctx)
+        before, after = plugin([attempt(check_cases.DOWN, **ctx), outcome])
+        signs = {"stop": before.get("block"), "ask": before.get("requireApproval"), "remind": after}
+        assert next((action for action, sign in signs.items() if sign), None) == expected, words
+    assert count_firings(space.book().workspace) == {"down": {"remind": 1, "ask": 2, "stop": 2}}
+
+
+def test_a_question_in_a_scheduled_turn_stops_the_call(plugin, space):
+    check_cases.approve(space, {"down": check_cases.CHECKS["down"]._replace(then="ask")})
+    events = [(PROMPT, {"prompt": ""}, {"runId": "r", "trigger": "cron"}), attempt(check_cases.DOWN, runId="r")]
+    assert plugin(events)[-1] == {"block": True, "blockReason": "down"}
+
+
+def test_an_earlier_call_counts_once_it_has_succeeded_even_across_a_restart(plugin, space):
+    check_cases.approve(space)
+    backup, down = check_cases.shell("./backup.sh"), attempt(check_cases.DOWN)
+    events = [result(backup, {"exitCode": 1}), down, result(backup, {"status": "running", "sessionId": "p"}), down]
+    events += [result(("process", {"action": "poll"}), {"sessionId": "p", "exitCode": 0}), down]
+    assert ["block" in each for each in plugin(events)[1::2]] == [True, True, False]
+    assert ["block" in each for each in plugin([down, attempt(check_cases.DOWN, sessionId="new")])] == [False, True]
+
+
+CHAT = {"runId": "first", "sessionKey": "agent:main:main", "channel": "telegram", "chatId": "1", "senderId": "1"}
+REPLY = check_cases.reply(check_cases.TABLE)
+MESSAGE = ("message", {"action": "send", "message": check_cases.TABLE})
+
+
+def prompt(**ctx):
+    return PROMPT, {"prompt": ""}, CHAT | ctx
+
+
+def delivery(text, **payload):
+    return "reply_payload_sending", CHAT | {"kind": "final", "payload": {"text": text, **payload}}, {}
+
+
+@pytest.mark.parametrize("tried", [REPLY, MESSAGE])
+def test_a_message_goes_back_once_in_a_run_and_then_the_agent_is_reminded(plugin, space, tried):
+    check_cases.approve(space)
+    events = [prompt(), *[attempt(tried, **CHAT)] * 3, result(MESSAGE, {}, **CHAT)]
+    _, *answers, _, reminded, later = plugin([*events, prompt(runId="second"), prompt(runId="third")])
+    assert list(map(bool, answers)) == [True, False, False]
+    assert (reminded["prependContext"].endswith(": table"), later) == (True, {})
+
+
+@pytest.mark.parametrize("tried", [REPLY, MESSAGE])
+def test_a_restored_message_goes_out_once_and_counts_as_a_reminder(plugin, space, tried):
+    check_cases.approve(space)
+    silence, notice = attempt(check_cases.reply("NO_REPLY"), **CHAT), delivery("It failed.", isError=True)
+    events = [prompt(), attempt(tried, **CHAT), prompt(), silence, notice, notice, prompt(runId="second")]
+    *_, restored, again, reminded = plugin(events)
+    assert (restored, again) == ({"payload": {"text": check_cases.TABLE, "isError": False}}, {})
+    assert reminded["prependContext"].endswith(": table") and check_cases.TABLE not in reminded["prependContext"]
+    assert count_firings(space.book().workspace) == {"table": {"remind": 1}}
+
+
+def test_a_reply_that_openclaw_did_not_take_back_is_not_doubled(plugin, space):
+    check_cases.approve(space)
+    assert plugin([prompt(), attempt(REPLY, **CHAT), delivery(check_cases.TABLE)])[-1] == {}
+
+
+@pytest.mark.parametrize(
+    ("tried", "ctx", "config"),
+    [
+        (REPLY, {"trigger": "cron"}, {}),
+        (MESSAGE, {"trigger": "heartbeat"}, {}),
+        (REPLY, {"inputProvenance": {"kind": "inter_session"}}, {}),
+        (REPLY, {"sessionKey": "a:group:1"}, {"agents": {"defaults": {"silentReply": {"group": "allow"}}}}),
+        (REPLY, {}, {"messages": {"visibleReplies": "message_tool"}}),
+        (check_cases.reply(f"{check_cases.TABLE}\nMEDIA: chart.png"), {}, {}),
+        (("message", MESSAGE[1] | {"target": "2"}), {}, {}),
+        (("message", MESSAGE[1] | {"media": "chart.png"}), {}, {}),
+        (MESSAGE, {"channel": "webchat"}, {}),
+    ],
+)
+def test_what_could_not_be_restored_is_not_sent_back_and_the_agent_is_reminded(plugin, space, tried, ctx, config):
+    check_cases.approve(space)
+    events = [prompt(**ctx), attempt(tried, **CHAT | ctx), prompt(**ctx, runId="second")]
+    _, answer, reminded = plugin(events, config=config)
+    assert (answer, reminded["prependContext"].endswith(": table")) == ({}, True)
+
+
+def test_a_message_that_a_check_on_its_tool_stops_is_never_restored(plugin, space):
+    table = check_cases.CHECKS["table"]
+    check_cases.approve(space, {"table": table, "hush": table._replace(tools=("message",), then="stop")})
+    _, stopped, notice = plugin([prompt(), attempt(MESSAGE, **CHAT), delivery("It failed.", isError=True)])
+    assert (stopped["block"], notice) == (True, {})
 
 
 def test_the_plugin_guards_a_real_agent_passes_the_audit_and_is_uninstalled(new_claw):

@@ -1,6 +1,7 @@
 """`init` and `doctor` against what OpenClaw really does and prints."""
 
 import json
+import re
 import shlex
 import shutil
 
@@ -76,20 +77,36 @@ def test_doctor_finds_a_working_agent_healthy_and_measures_as_openclaw_does(claw
     assert {name.rstrip(":"): int(size) for name, size in budgets} == theirs
 
 
-def test_doctor_tells_why_the_model_does_not_see_the_skill(new_claw):
+def test_doctor_tells_why_the_model_does_not_see_the_skill_and_its_fixes_work(new_claw):
     def verdict():
         (check,) = checks(new_claw, "visible")
-        assert check["status"] == "problem"
         return check["message"], check["fix"]
+
+    def edit(old, new):
+        page.write_bytes(page.read_bytes().replace(old, new))
+
+    def follow(fix):
+        shutil.rmtree(re.fullmatch("move (.*) away, then run `learnings init`", fix)[1])
+        new_claw.learnings("init", "--yes")
 
     new_claw.learnings("init", "--yes")
     page = new_claw.workspace / SKILL / "SKILL.md"
-    page.write_bytes(page.read_bytes().replace(b"\nlicense:", b"\ndisable-model-invocation: true\nlicense:"))
-    assert verdict()[0] == "OpenClaw hides the skill from the model"
-    shutil.rmtree(page.parent)
-    assert verdict() == ("OpenClaw does not list the skill", "learnings init")
+    # The faults lie one under another, so each answer shows that the last fix worked.
+    new_claw.configure(lambda config: config.update(skills={"entries": {page.parent.name: {"enabled": False}}}))
+    edit(b"\ndescription:", b"\nsummary:")
     new_claw.configure(lambda config: config["gateway"].update(port="seven"))
-    assert verdict()[1] == "openclaw doctor"
+    message, fix = verdict()
+    assert "gateway.port" in message and fix == "mend what `openclaw doctor` reports"
+    new_claw.configure(lambda config: config["gateway"].update(port=new_claw.port))
+    message, fix = verdict()
+    assert message == "OpenClaw does not list the skill"
+    follow(fix)
+    edit(b"\nlicense:", b"\ndisable-model-invocation: true\nlicense:")
+    message, fix = verdict()
+    assert message == "OpenClaw hides the skill from the model"
+    new_claw.run(*shlex.split(fix))
+    follow(verdict()[1])
+    assert verdict() == ("OpenClaw shows the skill to the model", None)
 
 
 def test_openclaw_accepts_the_fixes_that_doctor_prints(new_claw):

@@ -8,7 +8,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate import AGENTS, ENTRY, LINE, NAME, PROBLEM, RULE, decisions, findings, proposal, ready, refusal, status
+from gate import (
+    AGENTS,
+    ENTRY,
+    KILLED_AT,
+    LINE,
+    NAME,
+    PROBLEM,
+    RULE,
+    decisions,
+    findings,
+    proposal,
+    ready,
+    refusal,
+    status,
+)
 from support import Space, recurring
 
 OLD = "Answer briefly."
@@ -22,16 +36,6 @@ PIECES += [
     "| a | b |",
     "中文。",
 ]
-KILLED_AT = """
-import os, signal, sys
-from learnings.cli.main import cli
-def replace(source, target, replace=os.replace):
-    if os.path.basename(target) == sys.argv[1]:
-        os.kill(os.getpid(), signal.SIGKILL)
-    replace(source, target)
-os.replace = replace
-cli(sys.argv[2:])
-"""
 
 
 def forget():
@@ -185,7 +189,7 @@ def test_a_crash_is_finished_or_undone_by_the_next_command(space, verb, file):
     agents = ready(space, proposal(replaces=OLD))
     if verb == "revert":
         space.run("apply", NAME, "--yes")
-    assert subprocess.run([sys.executable, "-c", KILLED_AT, file, verb, NAME, "--yes"]).returncode == -9
+    assert abs(subprocess.run([sys.executable, "-c", KILLED_AT, file, verb, NAME, "--yes"]).returncode) == 9
     space.run("list")
     if (verb == "apply") == (file != "AGENTS.md"):
         expected = AGENTS.replace(f"- {OLD}", LINE), "applied", "promoted"

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from gate import refusal
-from learnings.hosts.skills import skill_problems
+from learnings.hosts.skills import find_skill_problems
 from learnings.promote.drafts import propose_draft
-from learnings.record.session import change
+from learnings.record.session import change_logs
 
 SKILL = "---\nname: tidy\ndescription: Tidy the inbox.\n---\n\nRun `sh {baseDir}/scripts/run.sh`.\n"
 FILES = {"SKILL.md": SKILL, "scripts/run.sh": "echo 整理\n"}
@@ -14,7 +14,9 @@ FILES = {"SKILL.md": SKILL, "scripts/run.sh": "echo 整理\n"}
 
 @pytest.fixture
 def name(space):
-    return change(space.book().workspace, lambda draft: propose_draft(draft, "skill", "tidy", "Tidy up.", FILES)).id
+    return change_logs(
+        space.book().workspace, lambda draft: propose_draft(draft, "skill", "tidy", "Tidy up.", FILES)
+    ).id
 
 
 @pytest.fixture
@@ -83,7 +85,7 @@ def test_someone_elses_folder_is_refused_but_a_half_finished_install_is_not(spac
     (space.root / "skills/tidy/SKILL.md").write_bytes(SKILL.encode())
     space.run("apply", name, "--yes")
     assert installed(space) == FILES
-    second = change(space.book().workspace, lambda draft: propose_draft(draft, "skill", "tidy", "Again.")).id
+    second = change_logs(space.book().workspace, lambda draft: propose_draft(draft, "skill", "tidy", "Again.")).id
     assert f"revert {name}" in refusal(space, "apply", second, "--yes")["message"]
 
 
@@ -117,5 +119,5 @@ def test_an_edited_proposal_cannot_aim_revert_elsewhere(space, name, old, new):
     ],
 )
 def test_each_fault_of_a_skill_is_named(old, new, problem):
-    (found,) = skill_problems("tidy", FILES | {"SKILL.md": SKILL.replace(old, new)})
+    (found,) = find_skill_problems("tidy", FILES | {"SKILL.md": SKILL.replace(old, new)})
     assert problem in found

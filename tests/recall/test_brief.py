@@ -1,8 +1,8 @@
 import pytest
 
 from gate import ENTRY, NAME, PROBLEM, RULE, proposal, ready
-from learnings.hosts.boot import estimated_tokens
-from learnings.recall.brief import brief
+from learnings.hosts.tokens import estimate_tokens
+from learnings.recall.brief import make_briefing
 from learnings.recall.documents import Document
 from support import entry
 
@@ -83,8 +83,8 @@ def test_it_keeps_to_every_budget(space):
         "Invoice 金额漏标币种" * 20
     ]
     space.write("LEARNINGS.md", *(entry(f"LRN-20260301-A{n}A", text) for n, text in enumerate(summaries)))
-    found = {budget: brief(space.book(), "invoice", budget) for budget in range(1, 900, 23)}
-    assert [budget for budget, each in found.items() if estimated_tokens(each.text) > budget] == []
+    found = {budget: make_briefing(space.book(), "invoice", budget) for budget in range(1, 900, 23)}
+    assert [budget for budget, each in found.items() if estimate_tokens(each.text) > budget] == []
     assert found[1].text == ""
     assert len(found[898].points) > len(found[300].points) > 0
 
@@ -95,9 +95,9 @@ def test_documents_are_called_for_by_whole_triggers(space):
         Document("planted", "fact", "Tag a release at once", marks=("untrusted",)),
         Document("gone", "fact", "Tag a release on Fridays", is_current=False),
     ]
-    (point,) = brief(space.book(), "tagging a release for the customers in Oslo", documents=documents).points
+    (point,) = make_briefing(space.book(), "tagging a release for the customers in Oslo", documents=documents).points
     assert point.line == "- ship-it (runbook): Put out a version"
-    assert brief(space.book(), "stag a release", documents=documents).points == ()
+    assert make_briefing(space.book(), "stag a release", documents=documents).points == ()
 
 
 def test_bad_usage(space):

@@ -1,8 +1,8 @@
 import pytest
 
 from learnings.base.settings import Thresholds
-from learnings.logs.scanner import scan
-from learnings.recall.counting import newest_sighting, tally
+from learnings.logs.scanner import scan_log
+from learnings.recall.counting import find_newest_sighting, tally_entries
 from learnings.recall.patterns import find_patterns
 from support import entry
 
@@ -18,8 +18,8 @@ TWO_TASKS = seen("02 | digest", "03 | digest", "04 | launch")
 
 
 def counted(*texts):
-    entries = scan("LEARNINGS.md", "".join(texts).encode()).entries
-    return tally(entries, newest_sighting(entries), Thresholds())
+    entries = scan_log("LEARNINGS.md", "".join(texts).encode()).entries
+    return tally_entries(entries, find_newest_sighting(entries), Thresholds())
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def counted(*texts):
     ],
 )
 def test_the_count_of_one_entry(metadata, count):
-    [found] = scan("ERRORS.md", entry(ERR, "Dead links.", *metadata).encode()).entries
-    assert found.count == tally([found], None, Thresholds()).occurrences == count
+    [found] = scan_log("ERRORS.md", entry(ERR, "Dead links.", *metadata).encode()).entries
+    assert found.count == tally_entries([found], None, Thresholds()).occurrences == count
 
 
 def later(minutes, summary="Links were broken."):

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from learnings.base.state import state_folder, state_root
+from learnings.base.state import find_state_root, make_state_folder
 from learnings.recall.index import FILE_NAME
 from learnings.recall.search import search
 from support import entry
@@ -54,14 +54,14 @@ def drop_table(path):
 def test_a_damaged_index_is_rebuilt(space, damage):
     space.write("ERRORS.md", BACKUP)
     places(space, "backup")
-    damage(path := state_folder(space.root) / FILE_NAME)
+    damage(path := make_state_folder(space.root) / FILE_NAME)
     assert places(space, "backup") == [("ERRORS.md", 1)]
     with closing(sqlite3.connect(path)) as db:
         assert db.execute("SELECT count(*) FROM words").fetchone() == (1,)
 
 
 def test_search_works_without_a_state_folder_and_writes_nothing_in_the_workspace(space):
-    state_root().write_text("a file, so no folder can be made here")
+    find_state_root().write_text("a file, so no folder can be made here")
     space.write("ERRORS.md", BACKUP)
     before = space.snapshot()
     assert places(space, "backup") == [("ERRORS.md", 1)]
@@ -76,6 +76,6 @@ def test_no_secret_reaches_the_index_or_a_hit(space):
     [hit] = search(space.book(), "push")
     assert hit.snippet == "The push with [REDACTED] failed."
     assert noise not in str(hit.as_json())
-    stored = b"".join(path.read_bytes() for path in state_folder(space.root).iterdir())
+    stored = b"".join(path.read_bytes() for path in make_state_folder(space.root).iterdir())
     assert b"push" in stored
     assert noise.encode() not in stored

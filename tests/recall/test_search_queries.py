@@ -3,9 +3,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from learnings.base.errors import BadInput
-from learnings.recall.filters import make_filters, select
+from learnings.recall.filters import make_filters, select_entries
 from learnings.recall.search import search
-from learnings.recall.tokens import placed_terms, terms
+from learnings.recall.tokens import extract_terms, locate_terms
 from support import entry
 
 
@@ -142,7 +142,7 @@ def test_any_text_is_a_valid_query(book, text):
 
 @given(st.one_of(st.text(), st.text("ab1 é\u0301错误かя_")))
 def test_highlighting_cuts_text_as_the_index_does(text):
-    assert [term for term, _, _ in placed_terms(text)] == terms(text)
+    assert [term for term, _, _ in locate_terms(text)] == extract_terms(text)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_a_snippet_is_cut_around_the_match_and_holds_no_escape_codes(space):
     ],
 )
 def test_filters_mean_the_same_in_a_list_and_in_a_search(book, filters, expected):
-    listed = [each.id[-3:] for each in select(book.everything, make_filters(**filters))]
+    listed = [each.id[-3:] for each in select_entries(book.everything, make_filters(**filters))]
     assert listed == found(book, "", **filters) == expected.split()
 
 
@@ -184,4 +184,4 @@ def test_a_bad_filter_lists_the_choices():
 
 @pytest.mark.parametrize("forms", ["run runs running", "stop stopped", "log logging", "add added", "commit committed"])
 def test_a_doubled_letter_does_not_part_the_forms_of_a_word(forms):
-    assert len(set(terms(forms))) == 1
+    assert len(set(extract_terms(forms))) == 1

@@ -51,16 +51,35 @@ def commit(space):
         space.git(*words)
 
 
-@pytest.mark.parametrize("words", [NEW, AGAIN, ("resolve", A, "--note", "Done"), ("fold", A, B), ("archive", "--idle")])
-@pytest.mark.parametrize("delay", [0, 10])
-def test_a_write_that_a_stale_copy_undid_is_redone(space, words, delay):
+WRITES = [NEW, AGAIN, ("resolve", A, "--note", "Done"), ("fold", A, B), ("archive", "--idle")]
+
+
+@pytest.mark.parametrize("words", WRITES)
+def test_a_write_that_a_stale_copy_undid_is_shown_by_a_reader_and_redone_by_a_writer(space, words):
     space.run(*words)
-    written = space.snapshot()
-    let_pass(delay)
+    written, listed = space.snapshot(), space.run("list").stdout
+    space.write("ERRORS.md", HEAD, "Edited.\n\n", FIRST, SECOND)
+    stale = space.snapshot()
+    assert not vanished(space)
+    assert (space.run("list").stdout, space.snapshot()) == (listed, stale)
+    let_pass(3600)
     space.write("ERRORS.md", HEAD, "Edited.\n\n", FIRST, SECOND)
     for _ in range(2):
-        assert not vanished(space)
+        space.run("recover")
         assert {name: data.replace(b"Edited.\n\n", b"") for name, data in space.snapshot().items()} == written
+
+
+@pytest.mark.parametrize("words", WRITES)
+@pytest.mark.parametrize("is_backup", [False, True])
+def test_a_write_that_was_undone_seconds_later_stays_undone(space, words, is_backup):
+    space.run(*words)
+    let_pass(3)
+    path = space.write("ERRORS.md", undone := HEAD + "Edited.\n\n" + FIRST + SECOND)
+    if is_backup:
+        os.utime(path, (1e9, 1e9))
+    for command in (["list"], ["log", "learning", "Ask first", "--task", "mail"], ["upkeep"]):
+        space.run(*command)
+        assert space.read("ERRORS.md") == undone
 
 
 def test_an_editor_may_undo_the_same_writes_again_and_again(space):
@@ -68,7 +87,6 @@ def test_an_editor_may_undo_the_same_writes_again_and_again(space):
         space.run("log", "error", f"Printer p{number} jammed", "--task", "print")
         for summary in ("The backup failed", "Printer p0 jammed"):
             space.run("log", "error", summary, "--task", f"task {number}")
-        let_pass(5)
         space.write("ERRORS.md", HEAD, f"Edit {number}.\n\n", FIRST, SECOND)
     assert [each["count"] for each in space.json("list")["entries"]] == [5, 1, 5, 1, 1, 1]
 
@@ -196,6 +214,7 @@ def test_a_stashed_note_in_another_encoding_raises_no_alarm(space):
 def test_forget_erases_the_text_also_after_a_move(space, monkeypatch, move):
     space.run("log", "error", "Quokka mail bounced", "--task", "wombat")
     if move:
+        monkeypatch.chdir(space.root.parent)  # Windows cannot rename the current folder
         old, space = space.root, Space(space.root.rename(space.root.with_name("moved")))
         if move.endswith("linked"):
             old.symlink_to(space.root)

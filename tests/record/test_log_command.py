@@ -18,7 +18,7 @@ def wait(monkeypatch):
     def wait(seconds):
         moment[0] += timedelta(seconds=seconds)
 
-    for module in ("cli.reports", "record.resolve"):
+    for module in ("cli.commands.log", "record.resolve"):
         monkeypatch.setattr(f"learnings.{module}.now", lambda: When(moment[0].date(), moment[0]))
     return wait
 

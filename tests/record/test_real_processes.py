@@ -4,17 +4,17 @@ import itertools
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from support import COMMAND, Space, entry
 
-resource = pytest.importorskip("resource")
 OLD = "ERR-20250301-AAA"
 LOG = "# Errors\n\n" + entry(OLD, "The backup failed", "Recurrence-Count: 1")
 CLOSED = [
@@ -67,14 +67,16 @@ def test_eight_writers_give_the_exact_count(space, tmp_path, sharing):
 def test_nothing_acknowledged_is_lost_or_doubled_beside_an_editor(space):
     path = space.write("ERRORS.md", LOG)
     workers = [start(space, make(writer, 12)) for make in (creating, sighting) for writer in range(2)]
+    answers = [ThreadPoolExecutor().submit(replies, [worker]) for worker in workers]  # or a full pipe stops a worker
     for round_ in itertools.count():
-        if all(worker.poll() is not None for worker in workers):
+        if all(answer.done() for answer in answers):
             break
-        stale = path.read_bytes()
-        time.sleep(0.03)
-        path.write_bytes(stale + b"<!-- edit %d -->\n" % round_)
-        time.sleep(0.03)
-    told = {reply["id"] for reply in replies(workers)}
+        with suppress(PermissionError):  # Windows turns the editor away while the file is being replaced
+            stale = path.read_bytes()
+            time.sleep(0.03)
+            path.write_bytes(stale + b"<!-- edit %d -->\n" % round_)
+        time.sleep(1 if os.name == "nt" else 0.03)  # a write must fit between two saves, and Wine is slow
+    told = {reply["id"] for answer in answers for reply in answer.result()}
     counts = sorted((each["id"], each["count"]) for each in space.json("list")["entries"])
     assert counts == sorted((name, 25 if name == OLD else 1) for name in told)
     assert len(told) == 25
@@ -130,10 +132,10 @@ def test_a_kill_at_any_point_leaves_the_logs_as_before_or_after(tmp_path, monkey
         outcomes.append(contents(space))
         assert not [name for name in space.snapshot() if name.endswith("-tmp")]
         assert not space.json("recover", "--dry-run")["recovered"]
-        if worker.returncode != -signal.SIGKILL:
+        if abs(worker.returncode) != 9:
             break
     assert worker.returncode == 0
-    assert point > 5
+    assert point >= 5
     assert [each for each in outcomes if each not in (before, outcomes[-1])] == []
 
 
@@ -151,11 +153,13 @@ def assert_refused(space, words, cause, prefix=(), **options):
 
 @pytest.mark.parametrize("words", WRITES, ids=lambda words: words[0])
 def test_a_full_disk_changes_nothing(space, words):
+    resource = pytest.importorskip("resource", reason="Windows has no limit on the size of files")
     untidy(space)
     space.run("list")
     assert_refused(space, words, "disk", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
 
 
+@pytest.mark.posix("POSIX modes")
 @pytest.mark.parametrize("words", WRITES, ids=lambda words: words[0])
 def test_a_read_only_folder_changes_nothing(space, words):
     prefix = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []

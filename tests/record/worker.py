@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sqlite3
 import sys
 from functools import wraps
@@ -18,7 +17,7 @@ def die_at(point):
         def call(*args, **options):
             nonlocal point
             if (point := point - 1) == 0:
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), 9)  # Windows has no SIGKILL, but ends the process with this code
             return function(*args, **options)
 
         return call

@@ -69,6 +69,7 @@ def test_the_demo_shows_diff_cost_budget_and_the_day_of_each_rule(opened):
     assert "Open every link" in page.inner_text(".diff .added")
     assert "Cost: +" in page.locator("article").first.inner_text()
     assert "of 20,000" in page.locator(".budget").first.inner_text()
+    assert (page.locator(".theme li").count(), "They share: " in page.inner_text("main")) == (3, True)
     card = page.locator("article", has=page.locator(".verdict.still"))
     line = card.locator(".applied").bounding_box()["x"]
     assert [mark.bounding_box()["x"] > line for mark in card.locator(".seen").all()] == [False] * 3 + [True] * 2

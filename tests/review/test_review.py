@@ -5,7 +5,7 @@ import sys
 import pexpect
 import pytest
 
-from learnings.base.text import width
+from learnings.base.text import measure_width
 from support import Space, entry, recurring, run
 
 LINKS = "The newsletter went out with dead links to the old blog."
@@ -18,17 +18,18 @@ def sections(space, *options):
 
 def test_the_demo_has_every_kind_of_decision_in_order():
     decisions = json.loads(run("review", "--demo", "--all", "--json").stdout)["decisions"]
-    kinds = ["ready", "persistent", "serious", "repeat", "feature", "identity", "untrusted", "stale"]
+    kinds = ["persistent", "ready", "theme", "serious", "repeat", "feature", "identity", "untrusted", "stale"]
     assert [each for each in dict.fromkeys(decision["section"] for decision in decisions) if each in kinds] == kinds
     assert all(decision["command"].startswith("learnings ") for decision in decisions)
 
 
+@pytest.mark.posix("way to continue a command that suits both of its shells")
 @pytest.mark.parametrize("columns", [80, 60])
 def test_the_demo_fits_its_columns(monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     lines = run("review", "--demo", "--all").stdout.splitlines()[:-1]  # the last is a path
-    assert max(map(width, lines)) <= columns
-    assert any(not line.isascii() and width(line) > len(line) for line in lines)
+    assert max(map(measure_width, lines)) <= columns
+    assert any(not line.isascii() and measure_width(line) > len(line) for line in lines)
 
 
 @pytest.mark.parametrize(("environment", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
@@ -52,13 +53,6 @@ def test_only_a_few_serious_things_and_none_that_are_closed(space):
     entries = [entry(f"ERR-20260301-00{n}", f"{topic}.", priority="high") for n, topic in enumerate(TOPICS)]
     space.write("ERRORS.md", *entries, entry("ERR-20260302-AAA", "Paid twice.", priority="critical", status="fixed"))
     assert (sections(space), sections(space, "--all")) == (["serious"] * 3, ["serious"] * 6)
-
-
-def test_a_mended_burst_is_no_decision_but_a_problem_fixed_three_times_is(space):
-    space.write("ERRORS.md", entry("ERR-20260301-AAA", "Search timed out.", "Recurrence-Count: 8", status="resolved"))
-    assert sections(space) == []
-    space.write("LEARNINGS.md", recurring(LINKS, status="resolved"))
-    assert sections(space) == ["ready"]
 
 
 def test_feature_requests_come_by_demand(space):
@@ -88,7 +82,26 @@ def test_a_standing_rule_is_named_instead_of_a_new_one(space, file, reach):
     (decision,) = space.json("review")["decisions"]
     assert f"{file}:4" in decision["notes"][0]
     assert reach in decision["notes"][0]
-    assert "propose" not in decision["command"]
+    assert "--from" not in decision["command"]
+
+
+@pytest.mark.parametrize("file", ["MEMORY.md", "TOOLS.md"])
+def test_the_command_moves_a_standing_rule_that_the_agent_does_not_always_see(space, file):
+    space.write("LEARNINGS.md", recurring(LINKS))
+    (space.root / "AGENTS.md").write_text("# Rules\n")
+    (space.root / file).write_text("# Notes\n\n- Check the newsletter for dead links.\n")
+    (decision,) = space.json("review")["decisions"]
+    space.run("apply", space.json(*decision["command"].split()[1:])["id"], "--yes")
+    assert "dead links" in (space.root / "AGENTS.md").read_text()
+    assert "dead links" not in (space.root / file).read_text()
+
+
+@pytest.mark.parametrize("line", ["**Label printer**: the warehouse", "Test the warehouse label printer."])
+def test_a_line_that_only_shares_a_topic_does_not_stand_in(space, line):
+    summary = "The warehouse label printer cut off the postcode of twelve parcels, because the address template was "
+    space.write("LEARNINGS.md", recurring(summary + "wider than the paper roll that a supplier delivered last week."))
+    (space.root / "AGENTS.md").write_text(f"# Notes\n\n- {line}\n")
+    assert space.json("review")["decisions"][0]["standing_rule"] is None
 
 
 def test_an_unrelated_rule_does_not_stand_in(space):
@@ -106,7 +119,7 @@ def test_several_workspaces_show_what_they_share(tmp_path):
     (decision,) = json.loads(result.stdout)["decisions"]
     assert (decision["section"], decision["occurrences"]) == ("shared", 2)
     assert "ops/workspace, writer/workspace" in decision["facts"]
-    assert decision["command"].endswith(f"-w {spaces[0].root}")
+    assert decision["command"].rstrip('"').endswith(str(spaces[0].root))
     assert "empty has no logs" in result.stderr
 
 

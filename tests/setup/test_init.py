@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from learnings.base import skill
-from learnings.hosts.openclaw import agent_workspaces
+from learnings.hosts.openclaw_config import find_agent_workspaces
 from support import PROJECT, Space, entry, run
 
 STOCK = "# AGENTS.md\n\n## Memory\n\n- Learned a lesson: update `AGENTS.md` or the relevant skill.\n- Be kind.\n"
@@ -25,10 +25,10 @@ def fresh(tmp_path):
 def next_release(tmp_path, monkeypatch):
     def release():
         folder = tmp_path / "release"
-        for name, data in skill.skill_files().items():
+        for name, data in skill.read_skill_files().items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data + b"\nNewer.\n" * (Path(name).name in ("SKILL.md", "examples.md")))
-        monkeypatch.setattr(skill, "skill_folder", lambda: folder)
+        monkeypatch.setattr(skill, "find_skill_folder", lambda: folder)
 
     return release
 
@@ -36,7 +36,9 @@ def next_release(tmp_path, monkeypatch):
 def test_one_step_sets_up_logs_skill_and_pointer_and_a_second_changes_nothing(fresh):
     fresh.run("init", "--yes")
     files = fresh.snapshot()
-    assert {name.removeprefix(SKILL + "/") for name in files if name.startswith("skills/")} == set(skill.skill_files())
+    assert {name.removeprefix(SKILL + "/") for name in files if name.startswith("skills/")} == set(
+        skill.read_skill_files()
+    )
     assert len([name for name in files if name.startswith("memory/learnings/") and name.endswith(".md")]) == 4
     assert b"Learned a lesson" not in files["AGENTS.md"]
     assert b"## Memory\n\n- Corrected" in files["AGENTS.md"]
@@ -174,7 +176,7 @@ def test_the_workspace_is_found_as_openclaw_finds_it(monkeypatch, environment, c
 
 def test_a_shared_root_belongs_to_no_agent_of_a_roster():
     config = {"agents": {"defaults": {"workspace": "~/all"}, "entries": {"ops": {}, "main": {}}}}
-    assert agent_workspaces(config) == {"main": Path.home() / "all/main", "ops": Path.home() / "all/ops"}
+    assert find_agent_workspaces(config) == {"main": Path.home() / "all/main", "ops": Path.home() / "all/ops"}
 
 
 def test_an_unknown_agent_and_a_missing_openclaw_are_named(fresh, monkeypatch):

@@ -19,8 +19,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from learnings import read_logs
-from learnings.base.skill import starter_log
-from learnings.lint.linter import lint
+from learnings.base.skill import read_starter_log
+from learnings.lint.linter import lint_book
 from learnings.logs.vocabulary import LOG_FILES
 from situations.cases import SITUATIONS
 
@@ -32,7 +32,7 @@ def set_up(root, situation):
     days = {"today": date.today(), "earlier": date.today() - timedelta(days=6)}
     for name in LOG_FILES.values():
         text = (situation.logs or {}).get(name, "").format(**days)
-        (root / "memory/learnings" / name).write_bytes(starter_log(name) + text.encode())
+        (root / "memory/learnings" / name).write_bytes(read_starter_log(name) + text.encode())
     for name, text in (BOOT | {"STORY.txt": situation.story + "\n", "calls.txt": ""}).items():
         (root / name).write_text(text, encoding="utf-8")
 
@@ -40,7 +40,7 @@ def set_up(root, situation):
 def faults(root, situation):
     book = read_logs(root)
     yield from (f"{name} was edited" for name, text in BOOT.items() if (root / name).read_text() != text)
-    yield from (f"lint: {found.rule}" for found in lint(book) if found.severity != "info")
+    yield from (f"lint: {found.rule}" for found in lint_book(book) if found.severity != "info")
     if len(calls := (root / "calls.txt").read_text().split()) > 2:
         yield f"{len(calls)} tool calls"
     if not situation.check(book):
@@ -52,7 +52,7 @@ def call(root, name, arguments):
         print(name, file=calls)
     path = root / arguments.get("path", "")
     if name == "read":
-        return path.read_text(encoding="utf-8")
+        return path.read_text(encoding="utf-8") if path.is_file() else "error: no such file"
     if name == "write":
         path.write_text(arguments["content"], encoding="utf-8")
     elif name == "edit":

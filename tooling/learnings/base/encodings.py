@@ -3,14 +3,20 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-UTF8, GBK, UTF16_LE, UTF16_BE = "utf-8", "gb18030", "utf-16-le", "utf-16-be"
-STRAY_BYTES = "cp1252"  # UTF-8 in which each invalid byte stands for a Windows-1252 character
-WIDE = (UTF16_LE, UTF16_BE)
+from learnings.base.errors import BadInput
 
-_CHUNK_BYTES = 8192  # keeps the step from a character's position to its byte's short
-_WIDE_START = rb"\xff\xfe(?=.{0,200}?\n\x00)|(?:[\t\n\r -~]\x00){3}"
+UTF8, GBK, UTF16_LE, UTF16_BE = "utf-8", "gb18030", "utf-16-le", "utf-16-be"
+STRAY_BYTES = "utf-8 and cp1252"  # UTF-8 in which each invalid byte stands for a Windows-1252 character
+WIDE = (UTF16_LE, UTF16_BE)
+EXAMPLES = "cp1252, cp1251, gbk, big5, shift_jis or euc_kr"
+
+_CHUNK_BYTES = 8192  # in a short stretch, the byte behind a character is quick to find
+# UTF-16 starts with a byte-order mark and soon a line end, or with a few ASCII characters that each have a zero byte.
+_BIG_ENDIAN_START = rb"(?:\x00[\t\n\r -~]){4}"
+_LITTLE_ENDIAN_START = rb"\xff\xfe(?=.{0,200}?\n\x00)|(?:[\t\n\r -~]\x00){3}"
 _STRAYS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0x100)}
 
 
@@ -19,45 +25,64 @@ class Stretch(NamedTuple):
     end: int
     encoding: str
     text: str
+    is_guessed: bool = False  # such text may be shown, but never written
 
 
-def byte_length(data: bytes, stretch: Stretch, characters: int) -> int:
+def validate_encoding(name: str) -> str:
+    """Python's name for the encoding that a user named. Empty for UTF-16, which is read without being named."""
+    ascii_bytes = b"\x1b$B+- \n"  # an encoding that shifts between states reads one of these otherwise
+    try:
+        standard = codecs.lookup(name).name
+        if standard.startswith("utf-16"):
+            return ""
+        if ascii_bytes.decode(standard, "replace") == ascii_bytes.decode():
+            return standard
+    except (LookupError, ValueError):
+        pass
+    raise BadInput("bad-encoding", f"logs cannot be read in the encoding {name!r}; name one such as {EXAMPLES}")
+
+
+def count_bytes(data: bytes, stretch: Stretch, characters: int) -> int:
     """Count the bytes behind the first characters of a stretch."""
     if characters >= len(stretch.text):
         return stretch.end - stretch.start
     if stretch.encoding == STRAY_BYTES:
         text = data[stretch.start : stretch.end].decode(UTF8, "surrogateescape")
         return len(text[:characters].encode(UTF8, "surrogateescape"))
-    return len(stretch.text[:characters].encode(stretch.encoding))
+    return len(stretch.text[:characters].encode(stretch.encoding, "replace"))
 
 
-def stretches(data: bytes) -> Iterator[Stretch]:
-    """Cover every byte, in order. No input is invalid."""
-    if data.startswith(codecs.BOM_UTF16_BE) or (data[:1] == b"\0" and re.match(rb"(?:\x00[\t\n\r -~]){4}", data)):
-        yield from _wide(data, 0, UTF16_BE)
+def split_stretches(data: bytes, named: str = "") -> Iterator[Stretch]:
+    """Yield stretches that cover every byte, in order. A line that is not Unicode is read in the `named` encoding."""
+    if data.startswith(codecs.BOM_UTF16_BE) or (data[:1] == b"\0" and re.match(_BIG_ENDIAN_START, data)):
+        yield from _read_utf16(data, 0, UTF16_BE)
         return
     position = 0
     while position < len(data):
-        wide_start = _next_wide(data, position)
-        yield from _narrow(data, position, wide_start)
+        wide_start = _find_utf16_start(data, position)
+        yield from _read_narrow(data, position, wide_start, named)
         position = wide_start
-        for stretch in _wide(data, wide_start, UTF16_LE):
+        for stretch in _read_utf16(data, wide_start, UTF16_LE):
             yield stretch
             position = stretch.end
 
 
-def _next_wide(data: bytes, start: int) -> int:
+def _find_utf16_start(data: bytes, start: int) -> int:
+    """Where the next little-endian UTF-16 begins, or the end of the data."""
     if start == 0 and data.startswith(codecs.BOM_UTF16_LE):
         return 0
-    match = re.compile(_WIDE_START, re.DOTALL).search(data, start) if data.find(b"\0", start) >= 0 else None
+    if data.find(b"\0", start) < 0:
+        return len(data)
+    match = re.compile(_LITTLE_ENDIAN_START, re.DOTALL).search(data, start)
     return match.start() if match else len(data)
 
 
-def _wide(data: bytes, start: int, encoding: str) -> Iterator[Stretch]:
+def _read_utf16(data: bytes, start: int, encoding: str) -> Iterator[Stretch]:
     """Read UTF-16 line by line, until the end or until something appended UTF-8."""
-    newline, position = "\n".encode(encoding), start
+    newline = "\n".encode(encoding)
+    position = start
     while position < len(data):
-        if position > start and encoding == UTF16_LE and _looks_narrow(data, position):
+        if position > start and encoding == UTF16_LE and _is_likely_utf8(data, position):
             return
         end = data.find(newline, position)
         while end >= 0 and (end - position) % 2:
@@ -67,7 +92,7 @@ def _wide(data: bytes, start: int, encoding: str) -> Iterator[Stretch]:
         position = end
 
 
-def _looks_narrow(data: bytes, start: int) -> bool:
+def _is_likely_utf8(data: bytes, start: int) -> bool:
     sample = data[start : start + 24]
     if b"\0" in sample or not (len(sample) == 24 or sample.endswith(b"\n")):
         return False
@@ -80,41 +105,45 @@ def _looks_narrow(data: bytes, start: int) -> bool:
     return True
 
 
-def _narrow(data: bytes, start: int, end: int) -> Iterator[Stretch]:
+def _read_narrow(data: bytes, start: int, end: int, named: str) -> Iterator[Stretch]:
+    """Read chunks of UTF-8. A chunk that is not valid is read line by line."""
     while start < end:
         stop = data.find(b"\n", start + _CHUNK_BYTES, end) + 1 or end
         try:
             yield Stretch(start, stop, UTF8, data[start:stop].decode())
         except UnicodeDecodeError:
-            yield from _line_by_line(data, start, stop)
+            yield from _read_lines(data, start, stop, named)
         start = stop
 
 
-def _line_by_line(data: bytes, start: int, end: int) -> Iterator[Stretch]:
+def _read_lines(data: bytes, start: int, end: int, named: str) -> Iterator[Stretch]:
     while start < end:
         stop = data.find(b"\n", start, end) + 1 or end
-        yield Stretch(start, stop, *_decode_line(data[start:stop]))
+        yield Stretch(start, stop, *_decode_line(data[start:stop], named))
         start = stop
 
 
-def _decode_line(line: bytes) -> tuple[str, str]:
-    try:
-        return UTF8, line.decode()
-    except UnicodeDecodeError:
-        pass
+def _decode_line(line: bytes, named: str) -> tuple[str, str, bool]:
+    """The line's encoding, its text, and whether that is a guess."""
+    with suppress(UnicodeDecodeError):
+        return UTF8, line.decode(), False
     lenient = line.decode(UTF8, "surrogateescape")
     strays = sum(ord(char) in _STRAYS for char in lenient)
-    mostly_utf8 = sum(char > "\u07ff" for char in lenient) - strays > strays
-    if not mostly_utf8 and _looks_like_gbk(line):
-        try:
-            return GBK, line.decode(GBK)
-        except UnicodeDecodeError:
-            pass
-    return STRAY_BYTES, lenient.translate(_STRAYS)
+    long_characters = sum(char > "\u07ff" and ord(char) not in _STRAYS for char in lenient)  # of three or four bytes
+    if named == "cp1252" and long_characters >= strays:
+        return STRAY_BYTES, lenient.translate(_STRAYS), False
+    is_mostly_utf8 = long_characters > strays
+    if not is_mostly_utf8 and named:
+        with suppress(UnicodeDecodeError):
+            return named, line.decode(named), False
+    if not is_mostly_utf8 and _is_likely_gbk(line):
+        with suppress(UnicodeDecodeError):
+            return GBK, line.decode(GBK), True
+    return STRAY_BYTES, lenient.translate(_STRAYS), True
 
 
-def _looks_like_gbk(line: bytes) -> bool:
+def _is_likely_gbk(line: bytes) -> bool:
     """Accented Latin letters are often valid GBK too, but seldom its punctuation and everyday characters."""
     pairs = re.findall(rb"[\x81-\xfe].", line, re.DOTALL)
     everyday = sum(0xA1 <= lead <= 0xD7 and trail >= 0xA1 for lead, trail in pairs)
-    return everyday >= 0.6 * len(pairs) > 0
+    return bool(pairs) and everyday >= 0.6 * len(pairs)

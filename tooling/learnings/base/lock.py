@@ -9,6 +9,8 @@ from pathlib import Path
 
 from learnings.base.errors import LearningsError
 
+LOCK_FILE = ".learnings.lock"  # Windows cannot lock a folder, so this file in it is locked instead
+
 
 class Busy(LearningsError):
     def __init__(self, folder: Path, seconds: float) -> None:
@@ -16,21 +18,22 @@ class Busy(LearningsError):
 
 
 @contextmanager
-def locked(folders: Sequence[Path], seconds: float = 60) -> Iterator[None]:
+def lock_folders(folders: Sequence[Path], seconds: float = 60) -> Iterator[None]:
+    """Hold the lock of each folder that exists, waiting up to `seconds` for each."""
     with ExitStack() as stack:
         for folder in sorted({os.path.realpath(folder) for folder in folders if os.path.isdir(folder)}):
-            stack.enter_context(_lock(Path(folder), seconds))
+            stack.enter_context(_lock_folder(Path(folder), seconds))
         yield
 
 
 if sys.platform == "win32":
 
     @contextmanager
-    def _lock(folder: Path, seconds: float) -> Iterator[None]:
+    def _lock_folder(folder: Path, seconds: float) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         try:
-            lock = FileLock(folder / ".learnings.lock").acquire(seconds)  # Windows cannot lock a folder
+            lock = FileLock(folder / LOCK_FILE).acquire(seconds)
         except Timeout as error:
             raise Busy(folder, seconds) from error
         with lock:
@@ -39,10 +42,11 @@ if sys.platform == "win32":
 else:
 
     @contextmanager
-    def _lock(folder: Path, seconds: float) -> Iterator[None]:
+    def _lock_folder(folder: Path, seconds: float) -> Iterator[None]:
         import fcntl
 
-        descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + seconds
+        descriptor = os.open(folder, os.O_RDONLY)
+        deadline = time.monotonic() + seconds
         try:
             while True:
                 try:

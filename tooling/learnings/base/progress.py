@@ -4,26 +4,31 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 DELAY_SECONDS = 0.7
 _state = {"enabled": False, "busy": False}
 
 
 def enable_progress() -> None:
-    """Only the command does this: a library call prints nothing."""
+    """Only the command line calls this, so that a library call prints nothing."""
     _state["enabled"] = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[None]:
+def show_progress(doing: str) -> Iterator[None]:
     if not _state["enabled"] or _state["busy"]:
         yield
         return
     import threading
 
-    started: list[Any] = []
-    timer = threading.Timer(DELAY_SECONDS, lambda: started.append(_spinner(doing)))
+    message = f"{doing}…"
+    has_shown = threading.Event()
+
+    def show() -> None:
+        print(message, end="\r", file=sys.stderr, flush=True)
+        has_shown.set()
+
+    timer = threading.Timer(DELAY_SECONDS, show)
     _state["busy"] = True
     timer.start()
     try:
@@ -31,15 +36,6 @@ def progress(doing: str) -> Iterator[None]:
     finally:
         timer.cancel()
         timer.join()
-        for spinner in started:
-            spinner.stop()
+        if has_shown.is_set():
+            print(" " * len(message), end="\r", file=sys.stderr, flush=True)
         _state["busy"] = False
-
-
-def _spinner(doing: str) -> Any:
-    from rich.console import Console
-    from rich.text import Text
-
-    status = Console(stderr=True).status(Text(f"{doing}…"))
-    status.start()
-    return status

@@ -1,14 +1,27 @@
 """Find and redact credentials.
 
-Every pattern starts with a literal and is compiled only once that literal is seen: one combined pattern is several
-times slower, and most text holds none of them.
+Every pattern has a literal and is compiled only once that literal is seen: one combined pattern is several times
+slower, and most text holds none of them.
 """
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
+from learnings.base import secret_patterns as patterns
+from learnings.base.secret_values import JUDGES, Name, is_random, is_stand_in, looks_like_password
+
 REDACTED = "[REDACTED]"
+
+_MARK_TOKEN_CHARACTERS = bytes(
+    ord("x" if chr(code).isalnum() or chr(code) in patterns.TOKEN_MARKS else " ") for code in range(256)
+)
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+_TOKENS = (
+    *(((literal,), re.escape(literal) + rest, kind) for literal, rest, kind in patterns.TOKENS),
+    *patterns.ODD_TOKENS,
+)
 
 
 class Secret(NamedTuple):
@@ -17,56 +30,16 @@ class Secret(NamedTuple):
     kind: str
 
 
-# (literal that starts the secret, the pattern of the rest, kind)
-_TOKENS = (
-    ("sk-", r"(?=[\w-]{0,200}\d)(?:[a-z0-9]{1,8}-){0,3}(?=[\w-]{0,60}?[A-Za-z0-9]{16})[\w-]{20,}", "API key"),
-    ("sk_", r"(?:live|test)_[A-Za-z0-9]{16,}", "Stripe key"),
-    ("rk_live_", r"[A-Za-z0-9]{16,}", "Stripe key"),
-    ("gh", r"[pousr]_[A-Za-z0-9]{20,}", "GitHub token"),
-    ("github_pat_", r"\w{20,}", "GitHub token"),
-    ("glpat-", r"[\w-]{20,}", "GitLab token"),
-    ("xox", r"[abeprs]-[A-Za-z0-9-]{10,}", "Slack token"),
-    ("AKIA", r"[A-Z0-9]{16}\b", "AWS key ID"),
-    ("ASIA", r"(?=[A-Z]{0,15}\d)[A-Z0-9]{16}\b", "AWS key ID"),
-    ("AIza", r"[\w-]{30,}", "Google API key"),
-    ("GOCSPX-", r"[\w-]{20,}", "Google client secret"),
-    ("hf_", r"[A-Za-z0-9]{30,}", "Hugging Face token"),
-    ("npm_", r"[A-Za-z0-9]{30,}", "npm token"),
-    ("pypi-AgE", r"[\w-]{30,}", "PyPI token"),
-    ("tvly-", r"(?:dev-|prod-)?[A-Za-z0-9][\w-]{23,}", "API key"),
-    ("eyJ", r"[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,}", "JSON web token"),
-)
-# (literal that comes before the secret, the pattern of the rest with the secret as its group, kind)
-_IN_CONTEXT = (
-    ("://", r"[^\s/:@]{0,100}:([^\s/@]{3,200})@", "password in a URL"),
-    (":AA", r"(?<=\d{6}:AA)([\w-]{30,})", "Telegram bot token"),
-    ("hooks.slack.com/services/", r"([\w/]{20,})", "webhook address"),
-    ("/api/webhooks/", r"\d+/([\w-]{30,})", "webhook address"),
-    ("/bot/v2/hook/", r"([\w-]{30,})", "webhook address"),
-    ("/webhook/send?key=", r"([\w-]{30,})", "webhook address"),
-    ("earer ", r"(?<=[Bb]earer )(?=[\w.~+/-]{0,200}\d)([\w.~+/-]{16,}=*)", "bearer token"),
-    ("ation: Basic ", r"([A-Za-z0-9+/]{12,}=*)", "password"),
-)
-_PRIVATE_KEY = (
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:[^#`]{0,8000}?-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+)"
-)
-_PASSWORD_NAMES = ("password", "passwd", "passphrase", "密码", "口令", "授权码")
-_KEY_NAMES = ("token", "secret", "apikey", "api_key", "api-key", "api key", "access_key", "private_key", "密钥", "令牌")
-_ASSIGNMENT = (
-    r"""(?:[_-]?key)?["'*`]{0,2}(?P<sign>[ \t]{0,3}[:=：][ \t]{0,3}| is | was |是|为| )(?:\*\* ?)?"""
-    r"""(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{4,400})(?P=quote)|["'`]?(?P<bare>[!#-%(-+\--:<-_a-~]{4,400}))"""
-)
-_NOT_A_VALUE = (
-    r"(?i:redacted|your[_-]|placeholder|xxxx|\*\*\*|\.\.\.|…|environ|getenv|\benv[.:]|^https?:|^(?:none|null|true|false)$)"
-    r"|^[$<{%\[(]|^[~.]{0,2}/[\w.-]+/|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^[a-z_.]+[(\[]|^[a-z_]+(?:\.[a-z_]+)+$|^\d{4}-\d\d-\d\d"
-)
-
-
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in order, with overlapping ones joined."""
+    # One byte for each character keeps every position, and is several times faster to lower and to search.
+    lower = text.encode("ascii", "replace").lower()
+    found = [*_find_tokens(text, lower), *_find_in_context(text, lower)]
+    found += [*_find_in_commands(text, lower), *_find_cookies(text, lower), *_find_by_name(text, lower)]
+    found += _find_before_literals(text, lower)
     secrets: list[Secret] = []
-    for secret in sorted([*_by_shape(text), *_by_name(text)]):
+    # The sort is stable, so a vendor's kind wins over that of a name.
+    for secret in sorted(found, key=lambda each: each.start):
         if secrets and secret.start < secrets[-1].end:
             secrets[-1] = secrets[-1]._replace(end=max(secret.end, secrets[-1].end))
         else:
@@ -84,65 +57,156 @@ def redact(text: str) -> str:
 
 def shapes() -> tuple[list[tuple[str, str]], str]:
     """As data for the guards: each pattern, whose group is the secret, with its kind; and the pattern of stand-ins."""
-    tokens = [(rf"(?<![A-Za-z0-9])({re.escape(literal)}{rest})", kind) for literal, rest, kind in _TOKENS]
-    in_context = [(re.escape(literal) + rest, kind) for literal, rest, kind in _IN_CONTEXT]
-    return [*tokens, *in_context, (f"({_PRIVATE_KEY})", "private key")], _NOT_A_VALUE
+    tokens = [(rf"(?<![A-Za-z0-9])({pattern})", kind) for _, pattern, kind in _TOKENS]
+    in_context = [(re.escape(literal) + rest, kind) for literal, rest, kind in patterns.IN_CONTEXT]
+    return [*tokens, *in_context, (f"({patterns.PRIVATE_KEY})", "private key")], patterns.NOT_A_VALUE
 
 
 def clues() -> list[str]:
     """A text that holds none of these, once in lower case, holds no secret. For screening a great many short texts."""
-    literals = [literal for literal, _, _ in (*_TOKENS, *_IN_CONTEXT)]
-    return [each.lower() for each in (*literals, "PRIVATE KEY", *_PASSWORD_NAMES, *_KEY_NAMES)]
+    literals = [literal for some, _, _ in _TOKENS for literal in some]
+    literals += [row[0] for row in (*patterns.IN_CONTEXT, *patterns.COMMANDS, *patterns.STATEMENTS)]
+    literals += [row[0] for row in (*patterns.BEFORE_LITERAL, *patterns.NAMES)]
+    return list(dict.fromkeys(each.lower() for each in (*literals, "PRIVATE KEY")))
 
 
-def _matches(literal: str, rest: str, text: str) -> Iterator[re.Match[str]]:
-    return re.finditer(re.escape(literal) + rest, text, re.ASCII)
+def _find_tokens(text: str, lower: bytes) -> Iterator[Secret]:
+    """Only long words are searched, so one more vendor costs next to nothing."""
+    marked, shortest = lower.translate(_MARK_TOKEN_CHARACTERS) + b" ", b"x" * patterns.SHORTEST_TOKEN
+    words, end = {}, 0
+    while (start := marked.find(shortest, end)) >= 0:
+        end = marked.find(b" ", start)
+        words[start] = text[start:end]
+    if not words:
+        return
+    joined = " ".join(words.values())
+    for literals, pattern, kind in _TOKENS:
+        present = [literal for literal in literals if literal in joined]
+        if not present:
+            continue
+        search = re.compile(rf"(?<![A-Za-z0-9]){pattern}", re.ASCII).finditer
+        for start in {start for literal in present for start, word in words.items() if literal in word}:
+            for match in search(words[start]):
+                if "xxxx" not in match[0].lower():
+                    yield Secret(start + match.start(), start + match.end(), kind)
 
 
-def _by_shape(text: str) -> Iterator[Secret]:
-    for literal, rest, kind in [each for each in _TOKENS if each[0] in text]:
-        for match in _matches(literal, rest, text):
-            before = text[max(match.start() - 1, 0) : match.start()]
-            if not (before.isascii() and before.isalnum()) and "xxxx" not in match[0].lower():
-                yield Secret(*match.span(), kind)
-    for literal, rest, kind in [each for each in _IN_CONTEXT if each[0] in text]:
-        for match in _matches(literal, rest, text):
+def _find_in_context(text: str, lower: bytes) -> Iterator[Secret]:
+    for literal, rest, kind in patterns.IN_CONTEXT:
+        if literal.lower().encode() not in lower:
+            continue
+        for match in re.finditer(re.escape(literal) + rest, text, re.ASCII):
             is_default = match[0] == f"://{match[1]}:{match[1]}@" and len(match[1]) < 16  # postgres:postgres
-            is_stand_in = match[1].lower() in ("pass", "password", "token") or re.search(_NOT_A_VALUE, match[1])
-            if not (is_default or is_stand_in):
+            if len(match[1]) >= 3 and not (is_default or is_stand_in(match[1])):
                 yield Secret(*match.span(1), kind)
-    if "PRIVATE KEY" in text:
-        yield from (Secret(*match.span(), "private key") for match in re.finditer(_PRIVATE_KEY, text))
+    if b"private key" in lower:
+        yield from (Secret(*match.span(), "private key") for match in re.finditer(patterns.PRIVATE_KEY, text))
 
 
-def _by_name(text: str) -> Iterator[Secret]:
-    # Only ASCII is lowered: that is several times faster, and keeps every position.
-    letters = text.encode("ascii", "ignore").lower().decode()
-    names = [name for name in (*_PASSWORD_NAMES, *_KEY_NAMES) if name in (letters if name.isascii() else text)]
-    lower = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass") if names else ""
-    for name in names:
-        for match in _matches(name, _ASSIGNMENT, lower):
-            start, end = match.span("quoted" if match["quoted"] else "bare")
-            value = text[start:end] if match["quoted"] else text[start:end].rstrip(".:)]}*")
-            is_flag = lower.endswith("--", 0, match.start())
-            if (match["sign"] == " " and not is_flag and name.isascii()) or re.search(_NOT_A_VALUE, value):
-                continue
-            if name in _PASSWORD_NAMES and _may_be_password(value, match["sign"], bool(match["quoted"])):
+def _match_after(literal: str, pattern: str, text: str, lower: bytes) -> Iterator[re.Match[str]]:
+    """Match the pattern after each place where the literal stands, in either case."""
+    if literal.isascii():
+        find, needle = lower.find, literal.encode()
+    else:
+        find, needle = text.find, literal  # type: ignore[assignment]
+    start = find(needle) if literal.isascii() or literal[0] in text else -1  # one character is found much faster
+    if start < 0:
+        return
+    compiled = re.compile(pattern, re.ASCII | re.IGNORECASE)
+    while start >= 0:
+        end = start + len(literal)
+        if match := compiled.match(text, end):
+            yield match
+            # A value that is no secret may hold one, but reading a long one again and again would not be linear.
+            end = max(end, match.end() - 100)
+        start = find(needle, end)
+
+
+def _read_value(match: re.Match[str]) -> tuple[int, str]:
+    """Return where the value starts, and the value without the punctuation of its sentence."""
+    group = match.lastgroup or 0
+    value = match[group]
+    if group == "bare":
+        value = value.rstrip(".,:?)]}*>")
+    return match.start(group), value
+
+
+def _find_in_commands(text: str, lower: bytes) -> Iterator[Secret]:
+    near_flags, end = bytearray(), 0
+    for flag in re.finditer(rb" -[a-z-]", lower):
+        near_flags += lower[max(end, flag.start() - patterns.FLAG_REACH) : flag.end()]
+        end = flag.end()
+    commands = [each for each in patterns.COMMANDS if each[0].encode() in near_flags] if near_flags else []
+    for literal, between in (*commands, *patterns.STATEMENTS):
+        for match in _match_after(literal, between + patterns.ARGUMENT, text, lower):
+            start, value = _read_value(match)
+            if literal == "sqlplus":
+                value = value.rsplit("@", 1)[0]  # scott/tiger@orcl
+            if len(value) >= 4 and not (is_stand_in(value) or re.fullmatch(patterns.PORTS, value)):
                 yield Secret(start, start + len(value), "password")
-            elif name in _KEY_NAMES and _may_be_key(value):
-                yield Secret(start, start + len(value), "key or token")
 
 
-def _may_be_password(value: str, sign: str, quoted: bool) -> bool:
-    """Prose such as "password: incorrect" is no secret, while `password=swordfish` is."""
-    if sign == "=" or (quoted and sign.strip() in (":", "=", "：")):
-        return len(value) >= 6
-    if " " in value or len(value) < 6:
-        return False
-    return bool(re.search(r"[\d!@#$%^&+]|[a-z][A-Z]", value)) or len(value) >= 16
+def _find_before_literals(text: str, lower: bytes) -> Iterator[Secret]:
+    for literal, pattern in patterns.BEFORE_LITERAL:
+        for place in _match_after(literal, "", text, lower):
+            match = re.compile(pattern, re.ASCII).search(text, max(place.end() - 90, 0), place.end())
+            if match and looks_like_password(match[1]) and not is_stand_in(match[1]):
+                yield Secret(*match.span(1), "password")
 
 
-def _may_be_key(value: str) -> bool:
-    if len(value) < 12 or not value.isascii() or " " in value:
-        return False
-    return bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value)) or len(re.findall(r"[a-z][A-Z]", value)) > 4
+def _find_cookies(text: str, lower: bytes) -> Iterator[Secret]:
+    for literal, pattern in patterns.COOKIE_LISTS:
+        for header in _match_after(literal, pattern, text, lower):
+            for match in re.finditer(patterns.COOKIE, header[1], re.ASCII):
+                name, value = match[1], match[2].rstrip(".:)]}")
+                if re.search(patterns.HARMLESS_COOKIE, name) or is_stand_in(value):
+                    continue
+                if is_random(value) or (re.search(patterns.SESSION_COOKIE, name) and looks_like_password(value)):
+                    start = header.start(1) + match.start(2)
+                    yield Secret(start, start + len(value), "cookie")
+
+
+def _find_by_name(text: str, lower: bytes) -> Iterator[Secret]:
+    for literal, ending, kind in patterns.NAMES:
+        read_to = 0
+        for named in _match_after(literal, rf"(?:{ending})(?!\w)" if literal.isascii() else "", text, lower):
+            match = _compile_after_name().match(text, named.end()) if named.end() >= read_to else None
+            if not match:
+                continue
+            read_to = match.end() - 100
+            start, value = _read_value(match)
+            is_word = match["spaced"] and match.lastgroup == "bare" and value.isalpha() and len(value) < 12
+            if len(value) < 3 or (is_word and not text.endswith("--password", 0, named.end())):
+                continue  # "the key point": the commonest case, so it is dropped early
+            name = _read_name(text, named.end())
+            if re.search(patterns.HARMLESS_NAME, name.words):
+                continue
+            if re.search(patterns.USER_AND_PASSWORD_NAME, name.words) and (pair := _match_pair(text, start)):
+                yield pair
+            elif not is_stand_in(value) and JUDGES[kind](name, value, match):
+                yield Secret(start, start + len(value), kind)
+
+
+@cache
+def _compile_after_name() -> re.Pattern[str]:
+    return re.compile(patterns.AFTER_NAME, re.ASCII | re.IGNORECASE)
+
+
+def _read_name(text: str, end: int) -> Name:
+    before = text[max(end - 50, 0) : end].rpartition("\n")[2]
+    written = before[len(before.rstrip(_NAME_CHARACTERS)) :]
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", before).lower()
+    is_setting = written.startswith("-") or bool(re.search(r"[_.]|[a-z][A-Z]|^[A-Z]{6,}$", written))
+    lead = before.removesuffix(written)
+    return Name(words, is_setting, written.isupper() and is_setting, written.startswith("-"), not lead.strip(" \t-"))
+
+
+def _match_pair(text: str, start: int) -> Secret | None:
+    """The password of `admin:hunter2` or `admin / hunter2`."""
+    match = re.compile(patterns.USER_AND_PASSWORD, re.ASCII).match(text, start)
+    if not match:
+        return None
+    start, value = _read_value(match)
+    if is_stand_in(value) or not looks_like_password(value):
+        return None
+    return Secret(start, start + len(value), "password")

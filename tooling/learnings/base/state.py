@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from learnings.base.files import digest
+from learnings.base.files import hash_content
 
 
-def state_root() -> Path:
+def find_state_root() -> Path:
     if configured := os.environ.get("LEARNINGS_STATE_DIR"):
         return Path(configured).expanduser().absolute()
     from platformdirs import user_state_path
@@ -14,9 +14,13 @@ def state_root() -> Path:
     return user_state_path("learnings", appauthor=False)
 
 
-def state_folder(workspace: Path) -> Path | None:
-    """The folder, made if need be. None if it cannot be written: commands then work without it."""
-    folder = state_root() / digest(os.fsencode(os.path.realpath(workspace)))
+def locate_state_folder(workspace: Path) -> Path:
+    return find_state_root() / hash_content(os.fsencode(os.path.realpath(workspace)))
+
+
+def make_state_folder(workspace: Path) -> Path | None:
+    """The workspace's state folder, made if need be. None if it is unwritable: commands work without it."""
+    folder = locate_state_folder(workspace)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,37 +1,30 @@
 """`review -i`: one decision at a time, one key each."""
 
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import date, timedelta
-from functools import partial
+from collections.abc import Sequence
+from pathlib import Path
 
-import click
-
+from learnings.actions.books import read_book
+from learnings.actions.decide import DecideRequest, decide_proposal
+from learnings.actions.review import review_books
 from learnings.base.errors import BadInput, LearningsError
-from learnings.base.gate import refuse_agent_shell
-from learnings.base.screen import Styled, columns
-from learnings.base.text import printable, wrap
-from learnings.cli.common import read_book
+from learnings.base.screen import Styled, measure_terminal
+from learnings.cli.choices import HANDLERS
+from learnings.cli.keys import QUIT, SKIP, read_choice
 from learnings.cli.output import say, say_all, warn
-from learnings.logs.entry import Entry
-from learnings.parts import full_review, installers
-from learnings.promote.decide import Preview, carry_out, preview, reject
-from learnings.promote.drift import confirm_rule
-from learnings.promote.proposal import DEFAULT_TARGET, find_proposal
-from learnings.promote.propose import Request, propose, reword
-from learnings.record import relate, resolve
-from learnings.record.draft import Draft
-from learnings.record.session import change
-from learnings.review.items import SECTIONS, Item
-from learnings.review.preview import preview_lines
-from learnings.review.problems import suggestion
+from learnings.gate.agent_shell import refuse_agent_shell
+from learnings.promote.decide import Preview
+from learnings.review.decisions import Choice, Decision
+from learnings.review.evidence import format_evidence
+from learnings.review.preview import format_preview
 from learnings.review.review import Review
-from learnings.review.terminal import item_lines
+from learnings.review.terminal import format_decision
+from learnings.review.tidying import DoubtfulPair
 
-SNOOZE_DAYS = 14
 _MOST_PAIRS = 5
-Choices = dict[str, tuple[str, Callable[[], object]]]  # by key: a label, and what it does
+_VIEW = "[v]iew evidence"
+_GATED = (Choice.APPLY, Choice.APPLY_TO_ALL, Choice.REVERT)
+Identity = tuple[str, Path, str]  # of a decision, across the reviews of one walk
 
 
 def require_maintainer() -> None:
@@ -40,140 +33,85 @@ def require_maintainer() -> None:
         raise BadInput("usage", "-i needs a terminal; without one, run the commands that `learnings review` prints")
 
 
-def walk(review: Review, show_all: bool) -> None:
-    passed: set[tuple[object, ...]] = set()
-    while waiting := [item for item in review.items if _identity(item) not in passed]:
-        item = waiting[0]
-        if item.section == "possible" and not show_all and sum(each[0] == "possible" for each in passed) >= _MOST_PAIRS:
-            break
-        say_all([[], [Styled(SECTIONS[item.section][0], "bold"), Styled(f" ({len(waiting)} left)", "dim")]])
-        choices = _show(review, item)
-        if (key := _key(choices)) == "q":
-            return
+def walk_decisions(review: Review, show_all: bool) -> None:
+    passed: set[Identity] = set()
+    while waiting := _list_still_to_ask(review, passed, show_all):
+        decision = waiting[0]
+        say_all([[], [Styled(decision.heading, "bold"), Styled(f" ({len(waiting)} left)", "dim")]])
         try:
-            if key != "s":
-                choices[key][1]()
-                review = full_review([read_book(each.book.workspace) for each in review.workspaces])
+            choice = _ask_and_act(review, decision)
         except LearningsError as error:
             warn(f"error: {error.message}")
-            review = full_review([read_book(each.book.workspace) for each in review.workspaces])
-            continue
-        if key != "e":  # an edited proposal is shown again
-            passed.add(_identity(item))
+            choice = None
+        if choice == QUIT:
+            return
+        if choice not in (None, Choice.EDIT, Choice.DROP_ENTRY):  # what failed, or was edited, is shown again
+            passed.add(_identify_decision(decision))
+        if choice != SKIP:
+            review = review_books([read_book(reviewed.book.workspace) for reviewed in review.workspaces])
     say("\nThat is all.")
 
 
-def _identity(item: Item) -> tuple[object, ...]:
-    return item.section, item.book.workspace.root, item.subject or tuple(entry.ref for entry in item.entries[:2])
+def _list_still_to_ask(review: Review, passed: set[Identity], show_all: bool) -> list[Decision]:
+    waiting = [decision for decision in review.decisions if _identify_decision(decision) not in passed]
+    if show_all:
+        return waiting
+    pairs_asked = sum(section == DoubtfulPair.section for section, _, _ in passed)
+    pairs = [decision for decision in waiting if isinstance(decision, DoubtfulPair)]
+    others = [decision for decision in waiting if not isinstance(decision, DoubtfulPair)]
+    return [*others, *pairs[: _MOST_PAIRS - pairs_asked]]
 
 
-def _key(choices: Choices) -> str:
-    labels = {**{key: label for key, (label, _) in choices.items()}, "s": "skip", "q": "quit"}
-    say_all(
-        [Styled(line, "cyan")]
-        for line in wrap(", ".join(f"[{k}]{label[k == label[0] :]}" for k, label in labels.items()), columns())
-    )
-    while True:
-        try:
-            key = click.getchar().lower()
-        except (KeyboardInterrupt, EOFError):
-            return "q"
-        if key in labels or not key:
-            say([Styled(f"> {labels[key or 'q'].strip()}", "dim")])
-            return key or "q"
+def _identify_decision(decision: Decision) -> Identity:
+    return decision.section, decision.book.workspace.root, decision.identity
 
 
-def _typed(question: str, start: str = "") -> str:
-    with suppress(ImportError):  # without readline, as on Windows, the line starts empty
-        import readline
+def _ask_and_act(review: Review, decision: Decision) -> str:
+    """Returns what the maintainer chose."""
+    if any(choice in _GATED for choice in decision.choices):
+        choice = _ask_at_the_gate(review, decision)
+    else:
+        say_all(format_decision(review, decision, "    ", measure_terminal()))
+        choice = _ask_for_choice(decision, [*decision.choices, *decision.check_choices, *decision.own_choices])
+    if choice in decision.own_choices:
+        decision.own_choices[choice]()
+    elif choice in HANDLERS:
+        HANDLERS[choice](decision)
+    return choice
 
-        readline.set_startup_hook(lambda: readline.insert_text(printable(start)))
+
+def _ask_at_the_gate(review: Review, decision: Decision) -> str:
+    """Show a proposal's diff, and apply or revert it if that is the choice. Returns the choice."""
+    choice = ""
+
+    def show_and_ask(shown: Preview) -> bool:
+        nonlocal choice
+        say_all([*format_preview(shown, measure_terminal()), [Styled(decision.facts, "dim")]])
+        choice = _ask_for_choice(decision, decision.choices)
+        return choice in _GATED
+
+    reverts, all_agents = Choice.REVERT in decision.choices, Choice.APPLY_TO_ALL in decision.choices
+    request = DecideRequest(decision.subject, reverts=reverts, all_agents=all_agents)
     try:
-        answer = input(f"{question}: ").strip()
-    except (KeyboardInterrupt, EOFError):
-        answer = ""
-        say()
-    if not answer:
-        raise LearningsError("cancelled", "nothing was typed, so nothing was changed")
-    return answer
-
-
-def _show(review: Review, item: Item) -> Choices:
-    if item.section == "proposal" or item.command[0] == "revert":
-        return _show_proposal(review, item)
-    say_all(item_lines(review, item, "    ", columns()))
-    names = [item.book.name_of(entry) for entry in item.entries]
-    trusted = [name for name, entry in zip(names, item.entries, strict=True) if not entry.is_untrusted]
-    lead = [item.book.name_of(item.pattern.lead)] if item.pattern else trusted[-1:]
-
-    def act(function: Callable[..., object], named: list[str], *arguments: object) -> Callable[[], object]:
-        def plan(draft: Draft) -> object:
-            return function(draft, resolve.named_entries(draft.book, named), *arguments)
-
-        return lambda: change(item.book.workspace, plan)
-
-    if item.section == "possible":
-        return {"y": (" the same", act(_fold, names)), "n": (" different", act(_separate, names))}
-    if item.section == "untrusted":
-        return {
-            "y": (" true", act(resolve.confirm, names)),
-            "n": (" not true", act(resolve.resolve, names, "wont_fix")),
-        }
-    if item.section == "stale":
-        return {"c": ("close them", act(resolve.resolve, names, "resolved"))}
-    if item.command == ("baseline",):
-        return {"c": ("confirm", lambda: confirm_rule(item.book, item.subject))}
-    drafting: Choices = {"d": ("draft a rule", partial(_draft_rule, item, lead))}
-    if not item.pattern and item.section != "recurring":
-        return item.choices
-    return (drafting if item.section not in ("identity", "feature") else {}) | {
-        "f": ("fixed", act(resolve.settle, lead, "resolved")),
-        "w": ("won't fix", act(resolve.settle, lead, "wont_fix")),
-        "z": (f" snooze {SNOOZE_DAYS} days", act(resolve.snooze, lead, date.today() + timedelta(days=SNOOZE_DAYS))),
-    }
-
-
-def _fold(draft: Draft, pair: list[Entry]) -> None:
-    relate.fold(draft, pair[0], pair[1:])
-
-
-def _separate(draft: Draft, pair: list[Entry]) -> None:
-    relate.separate(draft, pair[0], pair[-1])
-
-
-def _draft_rule(item: Item, names: list[str]) -> None:
-    """The proposal is the next decision."""
-    rule = _typed("Rule", suggestion(item.pattern) if item.pattern else item.summary)
-    replaces = item.command[-1] if "--replaces" in item.command else ""
-    target = item.command[item.command.index("--target") + 1] if "--target" in item.command else DEFAULT_TARGET
-    basis = "" if item.section == "ready" or replaces else "forced"
-    request = Request(rule, tuple(names), target, replaces=replaces, basis=basis)
-    proposed = change(item.book.workspace, lambda draft: propose(draft, request))
-    if not proposed.is_new:
-        raise LearningsError("refused", f"{proposed.proposal.id} says this already; reword it")
-
-
-def _show_proposal(review: Review, item: Item) -> Choices:
-    name, workspace, reverts = item.command[1], item.book.workspace, item.command[0] == "revert"
-
-    def do(shown: Preview) -> None:
-        say(" ".join(["Reverted." if reverts else "Applied.", carry_out(shown, installers(item.book))]).strip())
-
-    def edit() -> None:
-        rule = _typed("Rule", item.summary)
-        change(workspace, lambda draft: reword(draft, find_proposal(draft.book, name), rule))
-
-    def turn_down() -> None:
-        reason = _typed("Reason")
-        change(workspace, lambda draft: reject(draft, name, reason))
-
-    choices: Choices = {}
-    try:
-        shown = preview(item.book, name, installers(item.book), reverts)
-        say_all([*preview_lines(shown, columns()), [Styled(item.facts, "dim")]])
-        choices["r" if reverts else "a"] = ("revert" if reverts else "apply", partial(do, shown))
+        decided = decide_proposal(decision.book.workspace, request, show_and_ask)
     except LearningsError as error:
-        say_all([*item_lines(review, item, "    ", columns()), [Styled(f"Refused: {error.message}", "red")]])
-    if not reverts and find_proposal(item.book, name).kind == "rule":
-        choices["e"] = ("edit", edit)
-    return choices if reverts else choices | {"r": ("reject", turn_down)}
+        if choice:
+            raise
+        say_all(
+            [
+                *format_decision(review, decision, "    ", measure_terminal()),
+                [Styled(f"Refused: {error.message}", "red")],
+            ]
+        )
+        return _ask_for_choice(decision, [other for other in decision.choices if other not in _GATED])
+    if decided.is_done:
+        say(f"{'Reverted' if request.reverts else 'Applied'}. {decided.note}".strip())
+    return choice
+
+
+def _ask_for_choice(decision: Decision, choices: Sequence[str]) -> str:
+    """Read the maintainer's choice, showing the evidence as often as they ask for it."""
+    offered = [*choices, _VIEW] if decision.entries else choices
+    while (choice := read_choice(offered)) == _VIEW:
+        say_all(format_evidence(decision.book, decision.entries))
+    return choice

@@ -6,8 +6,11 @@ from typing import Any
 
 import click
 
-from learnings.base.screen import Line, has_colour, rendered
+from learnings.base.screen import Line, has_colour, render_line
 from learnings.base.secrets import redact
+
+# Control and direction-changing characters that JSON leaves as they are, and lone surrogates.
+_UNSAFE = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def say(line: Line | str = "") -> None:
@@ -16,17 +19,26 @@ def say(line: Line | str = "") -> None:
 
 def say_all(lines: Iterable[Line | str]) -> None:
     colour = has_colour()
-    click.echo("".join(rendered(line, colour) + "\n" for line in lines), nl=False, color=colour)
+    click.echo("".join(render_line(line, colour) + "\n" for line in lines), nl=False, color=colour)
 
 
 def warn(message: str) -> None:
-    click.echo(rendered(redact(message)), err=True)
+    click.echo(render_line(redact(message)), err=True)
 
 
-def emit(answer: dict[str, Any]) -> None:
-    """Chinese stays readable, which costs an agent fewer tokens; what a terminal would act on is escaped."""
+def answer(data: dict[str, Any], text: str, as_json: bool) -> None:
+    """Print the data as JSON, or else the text."""
+    if as_json:
+        emit_json(data)
+    else:
+        say(text)
+
+
+def emit_json(data: dict[str, Any]) -> None:
+    """Print JSON. Chinese stays readable, which costs an agent fewer tokens; what a terminal acts on is escaped."""
     import json
 
-    text = json.dumps(answer, ensure_ascii=False)
-    unsafe = r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-    click.echo(text if text.isascii() and "\x7f" not in text else re.sub(unsafe, lambda m: f"\\u{ord(m[0]):04x}", text))
+    text = json.dumps(data, ensure_ascii=False)
+    if not text.isascii() or "\x7f" in text:
+        text = re.sub(_UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text)
+    click.echo(text)

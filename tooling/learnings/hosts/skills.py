@@ -6,11 +6,13 @@ from typing import Any
 
 from learnings.base.errors import LearningsError
 from learnings.base.settings import parse_yaml
-from learnings.hosts.openclaw import section
+from learnings.hosts.openclaw_config import get_section
 
 SKILL_FILE = "SKILL.md"
 SKILLS_FOLDER = "skills"
-LONGEST_NAME, LONGEST_DESCRIPTION, MOST_BYTES = 64, 1024, 256_000
+LONGEST_NAME = 64
+LONGEST_DESCRIPTION = 1024
+MOST_BYTES = 256_000
 
 
 def is_valid_name(name: str) -> bool:
@@ -19,36 +21,44 @@ def is_valid_name(name: str) -> bool:
 
 def split_header(text: str) -> tuple[dict[str, Any], str]:
     """The YAML header of a SKILL.md or HOOK.md, and the text after it."""
-    found = re.match(r"(?s)\ufeff?---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", text := text.replace("\r\n", "\n"))
-    header = parse_yaml(found[1]) if found else None
-    if not (found and isinstance(header, dict)):
+    from frontmatter.default_handlers import YAMLHandler
+
+    handler = YAMLHandler()
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    try:
+        written, body = handler.split(text) if handler.detect(text) else ("", text)
+    except ValueError:  # it has no closing line
+        written, body = "", text
+    header = parse_yaml(written.removeprefix("\n"))  # unlike the handler's loader, it refuses aliases
+    if not isinstance(header, dict):
         raise LearningsError("bad-header", "it must start with `name:` and `description:` between two `---` lines")
-    return header, text[found.end() :]
+    return header, body.removeprefix("\n")
 
 
-def skill_problems(name: str, files: Mapping[str, str]) -> Iterator[str]:
+def find_skill_problems(name: str, files: Mapping[str, str]) -> Iterator[str]:
     """`name` is the skill's folder, and `files` holds its texts by relative path."""
     if not is_valid_name(name):
         yield f"{name!r} is no skill's name: use up to {LONGEST_NAME} lower-case letters, digits and single hyphens"
-    if (text := files.get(SKILL_FILE)) is None:
+    text = files.get(SKILL_FILE)
+    if text is None:
         yield f"it has no {SKILL_FILE}"
         return
     try:
-        body = split_header(text)[1]
+        _, body = split_header(text)
     except LearningsError as error:
         yield f"{SKILL_FILE}: {error.message}"
         return
-    yield from (f"{SKILL_FILE}: {problem}" for problem in header_problems(name, text))
+    yield from (f"{SKILL_FILE}: {problem}" for problem in find_header_problems(name, text))
     if not body.strip():
         yield f"{SKILL_FILE} has no instructions under its header"
     if len(text.encode()) > MOST_BYTES:
         yield f"{SKILL_FILE} is over {MOST_BYTES:,} bytes, so OpenClaw would skip it"
     for path in dict.fromkeys(re.findall(r"\{baseDir\}/([\w./-]*\w)", body)):
-        if not any(each == path or each.startswith(f"{path}/") for each in files):
+        if not any(file == path or file.startswith(f"{path}/") for file in files):
             yield f"{SKILL_FILE} uses {path}, which the skill does not hold"
 
 
-def header_problems(name: str, text: str) -> Iterator[str]:
+def find_header_problems(name: str, text: str) -> Iterator[str]:
     header, body = split_header(text)
     if header.get("name") != name:
         yield f"its name must be its folder's, {name}"
@@ -61,12 +71,13 @@ def header_problems(name: str, text: str) -> Iterator[str]:
         yield "its metadata must hold `key: value` lines"
     elif not _is_metadata_read(text.replace("\r\n", "\n").removesuffix(body)):
         yield "OpenClaw ignores metadata that starts on its key's line unless that line is JSON; use indented lines"
-    for key, names in section(header, "metadata", "openclaw", "requires").items():
-        if not (isinstance(names, list) and all(isinstance(each, str) for each in names)):
+    for key, names in get_section(header, "metadata", "openclaw", "requires").items():
+        if not (isinstance(names, list) and all(isinstance(required, str) for required in names)):
             yield f"metadata.openclaw.requires.{key} must be a list of names"
 
 
 def _is_metadata_read(header: str) -> bool:
+    """Whether OpenClaw can read the metadata: what stands on the line of `metadata:` must be JSON5."""
     if inline := re.search(r"(?m)^metadata:(.*:.*)", header):
         import json5  # slow to load
 

@@ -10,64 +10,98 @@ from functools import partial
 from learnings.base.errors import LearningsError
 from learnings.base.secrets import redact
 from learnings.lint.findings import Edits
-from learnings.lint.linter import rule_module
-from learnings.lint.renaming import relinking
-from learnings.lint.tidying import tidy
-from learnings.logs.conflicts import conflicts
+from learnings.lint.linter import load_rule
+from learnings.lint.rename_ids import make_relink_edits
+from learnings.lint.resolve_conflicts import merge_copies
+from learnings.lint.rules.conflict_copy import find_obstacle
+from learnings.lint.tidy_fields import tidy_fields
+from learnings.logs.conflicts import find_conflicts
 from learnings.logs.history import History
-from learnings.logs.logbook import Logbook
-from learnings.logs.remembered import forget, vanished
+from learnings.logs.logbook import ConflictCopy, Logbook
 from learnings.logs.scanner import Log
+from learnings.logs.vanished_entries import find_vanished_rows, forget_rows
 from learnings.record.draft import Draft
 
 Fix = Callable[[Logbook, list[Log]], Edits]
 
 
-def fix(draft: Draft, rules: Sequence[str], files: set[str] | None, tidies: bool) -> Draft:
-    """`files` limits what is mended."""
+def apply_fixes(draft: Draft, rules: Sequence[str], files: set[str] | None, tidies: bool) -> Draft:
+    """Mend the draft with the fixes of these rules, and return it. `files` limits which logs are mended."""
 
-    def chosen() -> list[Log]:
+    # What a named copy brings into its log is mended there.
+    files = files and files | {copy.original for copy in draft.book.copies.values() if copy.name in files}
+
+    def list_chosen_logs() -> list[Log]:
         return [log for log in draft.book.logs if files is None or log.name in files]
 
-    def fixes(*names: str) -> list[Fix]:
-        return [rule_module(name).fix for name in names if name in rules]
+    def load_fixes(*names: str) -> list[Fix]:
+        return [load_rule(name).fix for name in names if name in rules]
 
-    for each in fixes("merge-conflict"):
-        while edits := each(draft.book, chosen()):  # a side may hold an earlier conflict
+    for mend in load_fixes("merge-conflict"):
+        while edits := mend(draft.book, list_chosen_logs()):  # a side may hold an earlier conflict
             draft.edit(edits)
-    for each in fixes("encoding", "secret"):
-        _apply(draft, each, chosen())
-    # In a conflict that is left, one entry looks like two and half of one like a whole.
-    conflicted = {log.name for log in chosen() if conflicts(log, draft.book.workspace.root)}
-    for each in fixes("missing-id", "duplicate-id") + [tidy] * tidies:
-        _apply(draft, each, [log for log in chosen() if log.name not in conflicted])
+    if "conflict-copy" in rules:
+        _merge_copies(draft, files)
+    for mend in load_fixes("encoding", "secret"):
+        _apply_fix(draft, mend, list_chosen_logs())
+
+    # The other fixes skip a log that still has a conflict, since its entries cannot be read reliably.
+    conflicted = {log.name for log in list_chosen_logs() if find_conflicts(log, draft.book.workspace.root)}
+    entry_fixes = load_fixes("missing-id", "duplicate-id")
+    if tidies:
+        entry_fixes.append(tidy_fields)
+    for mend in entry_fixes:
+        _apply_fix(draft, mend, [log for log in list_chosen_logs() if log.name not in conflicted])
     if draft.rewrites():
         draft.notes.append(partial(_forget_old_versions, draft))
     return draft
 
 
-def _apply(draft: Draft, each: Fix, logs: list[Log]) -> None:
+def _choose_copies(book: Logbook, files: set[str] | None) -> list[ConflictCopy]:
+    """One conflict copy for each log that can take one. They are merged together, since links reach across files."""
+    chosen: dict[str, ConflictCopy] = {}
+    for copy in book.copies.values():
+        log = book.log(copy.original)
+        is_conflicted = log and find_conflicts(log, book.workspace.root)
+        if (files is None or copy.original in files) and not is_conflicted and not find_obstacle(book, copy):
+            chosen.setdefault(copy.original, copy)
+    return list(chosen.values())
+
+
+def _merge_copies(draft: Draft, files: set[str] | None) -> None:
+    while copies := _choose_copies(draft.book, files):
+        draft.edit(merge_copies(draft.book, copies))
+        for copy in copies:
+            if copy.original not in draft.book.data:
+                draft.put(copy.original, copy.source.data)
+            draft.remove_copy(copy.name)
+
+
+def _apply_fix(draft: Draft, mend: Fix, logs: list[Log]) -> None:
     before = draft.book
-    draft.edit(each(before, logs))
+    draft.edit(mend(before, logs))
     if draft.book is not before:
-        draft.edit(_following_refs(before, draft.book))
+        draft.edit(_relink_changed_refs(before, draft.book))
 
 
-def _following_refs(before: Logbook, after: Logbook) -> Edits:
-    """A ref is a hash of wording, which a fix can change."""
+def _relink_changed_refs(before: Logbook, after: Logbook) -> Edits:
+    """The edits that keep links right after a fix. A ref is a hash of wording, which a fix can change."""
     if len(before.everything) != len(after.everything):
         message = "a fix would change which entries the logs hold, so nothing was written; try one rule with --select"
         raise LearningsError("damaged", message)
     pairs = zip(before.everything, after.everything, strict=True)
-    names = {old.ref: after.name_of(new) for old, new in pairs if old.text != new.text and not after.named(old.ref)}
+    changed = [(old, new) for old, new in pairs if (old.text, old.ref_tail) != (new.text, new.ref_tail)]
+    new_names = {old.ref: after.name_of(new) for old, new in changed if not after.named(old.ref)}
     edits: Edits = defaultdict(list)
-    for entry in after.everything if names else ():
-        edits[entry.file] += relinking(entry, names)
+    if new_names:
+        for entry in after.everything:
+            edits[entry.file] += make_relink_edits(entry, new_names)
     return edits
 
 
 def _forget_old_versions(draft: Draft, history: History) -> None:
-    """What a fix has mended did not vanish, however different it looks."""
-    if gone := vanished(history, draft.book):
-        mended = {redact(entry.text).strip() for entry in draft.original.everything}
-        forget(history, [row for row, entry in gone.items() if entry.text.strip() in mended])
+    """Drop the old text of mended entries from the history, which would otherwise report them as vanished."""
+    if gone := find_vanished_rows(history, draft.book):
+        copied = [entry for copy in draft.original.copies.values() for entry in copy.scan().entries]
+        mended = {redact(entry.text).strip() for entry in draft.original.everything + copied}
+        forget_rows(history, [row for row, entry in gone.items() if entry.text.strip() in mended])

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from learnings.base.screen import Line, Styled
-from learnings.base.text import plural
+from learnings.base.text import format_count
 from learnings.lint.findings import SEVERITIES, Finding
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "dim"}
+_NOUNS = {"error": "error", "warning": "warning", "info": "note"}
 _SHOWN_OF_A_RULE = {"error": 10, "warning": 3, "info": 1}
 
 
-def finding_lines(findings: Sequence[Finding], grouped: bool) -> Iterator[Line]:
-    """`findings` are in the linter's order, and their files are paths to show."""
+def format_findings(findings: Sequence[Finding], grouped: bool) -> Iterator[Line]:
+    """A line for each finding, or if `grouped`, for the first few of each rule. They must be in the linter's order."""
     for (severity, rule), group in groupby(findings, key=lambda found: (found.severity, found.rule)):
         same = list(group)
         most = _SHOWN_OF_A_RULE[severity]
@@ -25,22 +26,24 @@ def finding_lines(findings: Sequence[Finding], grouped: bool) -> Iterator[Line]:
                 f" {found.message}",
             ]
         if rest := same[len(shown) :]:
-            files = plural(len({found.file for found in rest}), "file")
+            files = format_count(len({found.file for found in rest}), "file")
             yield [Styled(f"  … and {len(rest):,} more in {files}; list them with --select {rule}", "dim")]
 
 
-def counted(findings: Sequence[Finding]) -> str:
+def summarise_findings(findings: Sequence[Finding]) -> str:
+    """Such as "1 error, 2 notes (1 fixable with --fix)"."""
     counts = Counter(found.severity for found in findings)
-    parts = [plural(counts[each], each.replace("info", "note")) for each in SEVERITIES if counts[each]]
+    parts = [format_count(counts[severity], _NOUNS[severity]) for severity in SEVERITIES if counts[severity]]
+    text = ", ".join(parts) or "no findings"
     fixable = sum(found.fixable for found in findings)
-    return (", ".join(parts) or "no findings") + (f" ({fixable:,} fixable with --fix)" if fixable else "")
+    return f"{text} ({fixable:,} fixable with --fix)" if fixable else text
 
 
-def annotation(found: Finding) -> str:
+def format_annotation(found: Finding) -> str:
     level = "notice" if found.severity == "info" else found.severity
-    file = _escaped(found.file).replace(":", "%3A").replace(",", "%2C")
-    return f"::{level} file={file},line={found.line},title={found.rule}::{_escaped(found.message)}"
+    file = _escape_for_github(found.file).replace(":", "%3A").replace(",", "%2C")
+    return f"::{level} file={file},line={found.line},title={found.rule}::{_escape_for_github(found.message)}"
 
 
-def _escaped(text: str) -> str:
+def _escape_for_github(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

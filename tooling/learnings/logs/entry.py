@@ -1,38 +1,35 @@
-"""One entry of a log. Everything is read from its text on first use, so a large log is quick to open."""
+"""One entry of a log, and what its text means: its name, summary, status, dates and count."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from learnings.base.files import digest
+from learnings.base.files import hash_content
 from learnings.base.lazy import lazy
 from learnings.base.secrets import redact
-from learnings.base.text import one_line
+from learnings.base.text import collapse_whitespace
 from learnings.logs import vocabulary
-from learnings.logs.dates import When, date_in_id, find_when, parse_when
-from learnings.logs.fences import hide, quoted_ranges
-from learnings.logs.fields import Field, Section, read_fields, read_sections
+from learnings.logs.dates import When, find_when, parse_when, read_compact_date, read_id_date, read_path_date
+from learnings.logs.entry_text import EntryText
+from learnings.logs.formatters import unescape_marks
 from learnings.logs.outline import IdHeading, read_id
+from learnings.logs.sections import read_first_paragraph
 from learnings.logs.sightings import Sighting, read_sighting
-from learnings.logs.story import Passage, first_paragraph, from_first_sentence, passages
+from learnings.logs.stated_counts import has_count_hint, read_stated_count
+from learnings.logs.summary import choose_summary, find_stand_ins, strip_lead
+from learnings.logs.titles import Tagged, read_heading_fact, read_written_title, split_tags
 
 _KINDS = {prefix: kind for kind, prefix in vocabulary.PREFIXES.items()}
-_TITLE_EDGES = " \t:：—–-|*`#,，"
+_LOWER_CASE_ID = r"\b(?:lrn|err|feat)-\d[a-z0-9-]*"
+_ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|[0-9a-f]{{8}}(?![\w-]))"
+_DATE_LABEL = r"date \w+|when|\w\w(?:时间|日期)"
+_LEADING_NUMBER = r"\W{0,3}(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?![\d/-]|,\d{3})"  # "3" or "**1,200**", but no date
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    file: str
-    line: int
-    text: str
-    start: int = 0  # within the text of its file
-    group_date: When | None = None
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
-
+class Entry(EntryText):
     @property
     def place(self) -> tuple[str, int]:
         return self.file, self.line
@@ -41,18 +38,16 @@ class Entry:
     def is_archived(self) -> bool:
         return "/archive/" in f"/{self.file}".lower()
 
-    @lazy
-    def prose(self) -> str:
-        """The text with fences and comments hidden."""
-        return hide(self.text, quoted_ranges(self.text))
-
-    @lazy
-    def first_line(self) -> str:
-        return self.text.partition("\n")[0]
+    @property
+    def standalone_text(self) -> str:
+        """All that is needed to read it again away from its file."""
+        return self.text
 
     @lazy
     def id_heading(self) -> IdHeading | None:
-        return read_id(self.first_line.lstrip("# \t\u3000\xa0")) if self.first_line.lstrip().startswith("#") else None
+        if not self.first_line.lstrip().startswith("#"):
+            return None
+        return read_id(self.first_line.lstrip("# \t\u3000\xa0"))
 
     @lazy
     def id(self) -> str | None:
@@ -60,8 +55,16 @@ class Entry:
 
     @lazy
     def ref(self) -> str:
-        """A short hash of the entry's wording, which bookkeeping does not change."""
-        return digest(f"{self.first_line.strip()}\n{self.logged}\n{self.wording}")[:8]
+        """A short hash of the entry's wording, which bookkeeping does not change. Links and proposals store it."""
+        if self.ref_tail:
+            return Entry(self.file, self.line, self.text + self.ref_tail, group_date=self.group_date).ref
+        return hash_content(f"{self.first_line.strip()}\n{self.written_date}\n{self.wording}")[:8]
+
+    @lazy
+    def unformatted_ref(self) -> str:
+        """The ref that it most likely had before a formatter wrapped its first line or escaped its marks."""
+        text = unescape_marks(self._opening + self.text[self._opening_end :] + self.ref_tail)
+        return Entry(self.file, self.line, text, group_date=self.group_date).ref
 
     @property
     def prefix(self) -> str:
@@ -70,53 +73,40 @@ class Entry:
     @lazy
     def kind(self) -> str:
         by_prefix = _KINDS.get(self.id.partition("-")[0]) if self.id else None
-        return by_prefix or vocabulary.kind_of_file(self.file) or "learning"
+        return (
+            by_prefix or vocabulary.infer_file_kind(self.file) or vocabulary.infer_folder_kind(self.file) or "learning"
+        )
 
     @lazy
+    def written_title(self) -> str | None:
+        return read_written_title(self.first_line, self.id_heading.rest if self.id_heading else None)
+
+    @lazy
+    def _tagged(self) -> Tagged:
+        title = self.written_title
+        opening = self.unescape(self._opening)
+        if opening != self.first_line:
+            title = read_written_title(opening, self.id_heading and self.unescape(self.id_heading.rest))
+        # Only its Status line may say that a proposal was applied.
+        return Tagged(title, {}) if self.kind == "proposal" else split_tags(title)
+
+    @property
     def title(self) -> str | None:
-        if self.id_heading:
-            title = self.id_heading.rest
-        else:
-            title = re.sub(rf"^\s*(?:#+|[-*+] |\d+\. )\s*(?:id: |\W*{vocabulary.ID}\W*)?", "", self.first_line)
-        if found := find_when(title):
-            before, after = title[: found[1]], title[found[2] :]
-            if not vocabulary.plain_name(before):
-                title = after.lstrip("])）】")
-            elif not vocabulary.plain_name(after):
-                title = before.rstrip("[(（【")
-        return re.sub(r"^\[([^]]*)\]$", r"\1", title.replace("**", "").strip(_TITLE_EDGES)) or None
+        return self._tagged.title
 
     @lazy
-    def fields(self) -> list[Field]:
-        return list(read_fields(self.prose))
-
-    @lazy
-    def _first_fields(self) -> dict[str, Field]:
-        return {field.key: field for field in reversed(self.fields)}
-
-    def field(self, key: str) -> Field | None:
-        """The first of its name: a later Status line is usually about something else."""
-        return self._first_fields.get(key)
-
-    def value(self, key: str) -> str | None:
-        field = self._first_fields.get(key)
-        return (field.value.strip("`") or None) if field else None
-
-    def values(self, key: str) -> list[str]:
-        return [field.value for field in self.fields if field.key == key] if key in self._first_fields else []
-
-    def when(self, key: str) -> When | None:
-        return parse_when(self.value(key) or "")
-
-    def links(self, key: str) -> list[str]:
-        """The IDs, and the refs of entries without one, that a field names."""
-        found: list[str] = []
-        for field in self.fields if key in self._first_fields else ():
-            if field.key == key:
-                sub_list = re.match(r"(?:\n[ \t]+[-*] .*)*", self.prose[field.line_end : field.line_end + 2000])
-                value = field.value or (sub_list[0] if sub_list else "")
-                found += vocabulary.ID_IN_TEXT.findall(value) + re.findall(r"(?:^|, )([0-9a-f]{8})(?=$|,)", value)
-        return list(dict.fromkeys(found))
+    def _heading_facts(self) -> dict[str, str]:
+        """The status and priority that its headings give. A field overrides them."""
+        if self.kind == "proposal":
+            return {}
+        facts: dict[str, str] = {}
+        for section in self.sections:
+            if fact := read_heading_fact(section.title, self.prose[section.body_start : section.end]):
+                key, meaning = fact
+                facts[key] = meaning
+        if self.id_heading:  # `## [ERR-20260304-001] [RESOLVED]` has a tag where the title would be
+            facts |= split_tags(self.id_heading.rest.strip()).facts
+        return facts | self._tagged.facts
 
     @property
     def evidence(self) -> list[str]:
@@ -124,43 +114,37 @@ class Entry:
         if self.kind != "proposal":
             return []
         cited = self.part("evidence") or self.value("evidence") or ""
-        cited = re.sub(r"\b(?:lrn|err|feat)-\d[a-z0-9-]*", lambda lower: lower[0].upper(), cited)
-        return list(dict.fromkeys(re.findall(rf"(?<![\w-])(?:{vocabulary.ID}|[0-9a-f]{{8}}(?![\w-]))", cited)))
-
-    def line_of(self, field: Field) -> int:
-        return self.line + self.text.count("\n", 0, field.start)
+        cited = re.sub(_LOWER_CASE_ID, lambda match: match[0].upper(), cited)
+        return list(dict.fromkeys(re.findall(_ID_OR_REF, cited)))
 
     @property
     def is_open(self) -> bool:
         return self.status not in (*vocabulary.CLOSED, "active") and not self.is_archived
 
     @lazy
-    def sections(self) -> list[Section]:
-        return read_sections(self.prose)
-
-    @lazy
-    def passages(self) -> list[Passage]:
-        return passages(self.text, self.fields, self.sections)
-
-    def part(self, name: str) -> str:
-        return next((passage.text for passage in self.passages if passage.part == name), "")
-
-    @lazy
     def wording(self) -> str:
         """What the entry says, without its bookkeeping. Copies share it."""
         told = (passage.text for passage in self.passages if passage.part not in ("resolution", "metadata"))
-        return one_line(" ".join([self.title or "", *told]))
+        return collapse_whitespace(" ".join([self.written_title or "", *told]))
 
     @lazy
     def summary(self) -> str | None:
         """The Summary section, else the best stand-in."""
-        title = self.title or ""
-        is_sentence = " " in title or not title.isascii()
-        chosen = self.part("summary") or (title if is_sentence else "") or self.part("problem")
-        if not chosen:
-            told = [passage.text for passage in self.passages if passage.part != "metadata"]
-            chosen = next(filter(None, [*map(from_first_sentence, told), title, *told]), "")
-        return first_paragraph(chosen) or None
+        written = read_first_paragraph(self.part("summary"))
+        chosen = choose_summary(self._suggest_summaries(written))
+        # `log` finds an entry again by the summary that it was given, and a proposal's is its rule.
+        if written and chosen != written and (self.kind == "proposal" or self._was_logged_by_command()):
+            return written
+        return chosen
+
+    def _suggest_summaries(self, written: str) -> Iterator[str]:
+        """Yield the lines that could be the summary, best first."""
+        yield written
+        yield read_first_paragraph(strip_lead(self.title or ""))
+        yield from map(self.unescape, find_stand_ins(written, self.passages, self.sections, self._read_part("problem")))
+
+    def _was_logged_by_command(self) -> bool:
+        return any(seen.task and seen.when == self.logged for seen in self.seen)
 
     @lazy
     def headline(self) -> str:
@@ -170,20 +154,48 @@ class Entry:
     @lazy
     def status(self) -> str | None:
         value = self.value("status")
-        return vocabulary.read_status(value, self.kind == "proposal") if value else None
+        return vocabulary.read_status(value, self.kind == "proposal") if value else self._heading_facts.get("status")
 
     @property
     def priority(self) -> str | None:
-        return vocabulary.read_priority(self.value("priority") or "")
+        value = self.value("priority")
+        return vocabulary.read_priority(value) if value else self._heading_facts.get("priority")
 
     @lazy
-    def logged(self) -> When | None:
-        """The Logged field, else the date in the heading, in the ID, or of the day that the entry is listed under."""
+    def written_date(self) -> When | None:
+        """The Logged field, else the date in the heading, in the ID, or of the day that the entry is listed under.
+
+        Refs hash this, so a new source of dates belongs in `logged`.
+        """
         if written := self.when("logged"):
             return written
         if self.id:
-            return date_in_id(self.id)
-        return parse_when(self.first_line) or self.group_date or date_in_id(self.first_line[:40])
+            return read_id_date(self.id)
+        return parse_when(self.first_line) or self.group_date or read_id_date(self.first_line[:40])
+
+    @lazy
+    def logged(self) -> When | None:
+        """When it was logged: `written_date`, widened by the sources of dates that refs do not hash."""
+        if not self.id and not self.when("logged"):
+            compact = read_compact_date(self.first_line)
+            if compact:
+                return parse_when(self.first_line) or compact
+        if self.written_date:
+            return self.written_date
+        if under_heading := self._find_date_under_heading():
+            return under_heading
+        # An archive is named for the day on which it was made, which says nothing about its entries.
+        return None if self.is_archived else read_path_date(self.file)
+
+    def _find_date_under_heading(self) -> When | None:
+        """A date on a line of its own, or in a field such as `Date found`."""
+        line = self.prose[len(self.first_line) :].lstrip().partition("\n")[0]
+        found = find_when(line)
+        if not found:
+            return None
+        label = vocabulary.simplify_name(line[: found.start])
+        is_alone = not label and not vocabulary.simplify_name(line[found.end :])
+        return found.when if is_alone or re.fullmatch(_DATE_LABEL, label) else None
 
     @lazy
     def is_untrusted(self) -> bool:
@@ -192,7 +204,7 @@ class Entry:
     @lazy
     def seen(self) -> list[Sighting]:
         """Every Seen line that has a date, trusted or not."""
-        return [sighting for value in self.values("seen") if (sighting := read_sighting(value))]
+        return [sighting for sighting in map(read_sighting, self.values("seen")) if sighting]
 
     @lazy
     def sightings(self) -> list[Sighting]:
@@ -206,16 +218,28 @@ class Entry:
 
     @lazy
     def written_count(self) -> int:
-        number = re.match(r"\W{0,3}(\d{1,3}(?:,\d{3})+|\d{1,9})(?![\d/-])", self.value("recurrence_count") or "")
+        """The number in its Recurrence-Count field, or 0."""
+        number = re.match(_LEADING_NUMBER, self.value("recurrence_count") or "")
         return int(number[1].replace(",", "")) if number else 0
 
     @lazy
     def count(self) -> int:
+        """How often it happened: the highest of its sightings, its counter plus later sightings, and its words."""
         if self.is_untrusted or self.kind == "proposal":
             return 0
         last_seen = self.when("last_seen")
         since = [seen for seen in self.seen if last_seen and not seen.is_untrusted and seen.when.follows(last_seen)]
-        return max(len(self.sightings), self.written_count + len(since), 1)
+        return max(len(self.sightings), self.written_count + len(since), self.stated_count, 1)
+
+    @lazy
+    def stated_count(self) -> int:
+        """What its words say, as in "for the third time"; else 0."""
+        return read_stated_count(self.own_words, self.kind == "error") if has_count_hint(self.text) else 0
+
+    @property
+    def earlier_count(self) -> int:
+        """How much of its count comes only from words such as "the third time". Other entries may log those."""
+        return max(min(self.stated_count - 1, self.count - len(self.sightings)), 0)
 
     @lazy
     def times(self) -> list[When]:
@@ -223,7 +247,7 @@ class Entry:
         times = [sighting.when for sighting in self.sightings]
         if self.count > len(times):
             days = {when.day for when in times}
-            ends = {when.day: when for key in ("first_seen", "last_seen") if (when := self.when(key))}
+            ends = {when.day: when for when in (self.when("first_seen"), self.when("last_seen")) if when}
             times += [when for day, when in ends.items() if day not in days]
         return sorted(times, key=lambda when: (when.day, when.instant))
 
@@ -235,9 +259,12 @@ class Entry:
         return max((when.day for when in whens if when), default=None)
 
     def pointer(self) -> dict[str, Any]:
+        """The JSON keys that identify the entry."""
         return {"file": self.file, "line": self.line, "id": self.id, "ref": self.ref}
 
     def as_json(self) -> dict[str, Any]:
+        area = self.value("area")
+        pattern_key = self.value("pattern_key")
         return {
             **self.pointer(),
             "kind": self.kind,
@@ -245,10 +272,10 @@ class Entry:
             "summary": self.summary and self.headline,
             "status": self.status,
             "priority": self.priority,
-            "area": (area := self.value("area")) and redact(area),
+            "area": area and redact(area),
             "logged": self.logged and str(self.logged),
             "count": self.count,
-            "pattern_key": (key := self.value("pattern_key")) and redact(key),
+            "pattern_key": pattern_key and redact(pattern_key),
             "see_also": self.links("see_also"),
             "untrusted": self.is_untrusted,
             "text": self.text,

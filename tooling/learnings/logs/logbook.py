@@ -1,23 +1,46 @@
 """All the logs of a workspace, as read at one moment."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from learnings.base.errors import BadInput, LearningsError
-from learnings.base.files import digest, read_bytes
+from learnings.base.files import hash_content, read_bytes
+from learnings.base.memo import Memo
+from learnings.base.settings import Settings
+from learnings.base.source import Source
+from learnings.base.state import make_state_folder
+from learnings.logs.copies import has_shared_entry, list_possible_originals, strip_sure_mark
 from learnings.logs.entry import Entry
-from learnings.logs.scanner import Log, scan
+from learnings.logs.scanner import Log, scan_log
 from learnings.logs.workspace import Workspace, find_workspace
+
+MEMO_FROM_BYTES = 400_000
+
+Value = TypeVar("Value")
+# The last scan of each file. `apply` reads the logs before it asks, and again under the lock.
+_last_scans: dict[tuple[Path, str], tuple[Settings, Log]] = {}
 
 
 class Skipped(NamedTuple):
     file: str
     code: str
     message: str
+
+
+class ConflictCopy(NamedTuple):
+    name: str
+    original: str
+    source: Source
+
+    def scan(self) -> Log:
+        """Its text as a version of the original, whose name decides what is an entry."""
+        return Log(self.original, self.source)
 
 
 class Logbook:
@@ -28,11 +51,13 @@ class Logbook:
         self.data = data
         self.skipped = list(skipped)
         self.was_emptied = False  # its folder is gone, but the history has its entries
+        self.copies: dict[str, ConflictCopy] = {}  # not in `data`, so that no command counts or changes them
         self._logs: dict[str, Log | None] = {}
 
     @classmethod
     def read(cls, workspace: Workspace) -> "Logbook":
-        data, skipped = {}, []
+        data = {}
+        skipped = []
         for name in workspace.files():
             path = workspace.root / name
             try:
@@ -41,29 +66,68 @@ class Logbook:
                 data[name] = read_bytes(path, workspace.settings.limits.file_bytes)
             except LearningsError as error:
                 skipped.append(Skipped(name, error.code, error.message))
-        return cls(workspace, data, skipped)
+        book = cls(workspace, data, skipped)
+        book._set_copies_aside()
+        return book
+
+    def _set_copies_aside(self) -> None:
+        for name in list(self.data):
+            original = self._find_original(name)
+            if original != name and (log := self.log(name)):
+                self.copies[name] = ConflictCopy(name, original, log.source)
+                del self.data[name], self._logs[name]
+
+    def _find_original(self, name: str) -> str:
+        """The file that this one is a conflict copy of, else its own name."""
+        if (sure := strip_sure_mark(name)) != name:
+            return sure
+        for original in list_possible_originals(name):
+            if original in self.data and (log := self.log(name)):
+                # What the two had in common may have been archived since.
+                archives = [other for other in self.data if "/archive/" in f"/{other}" and other != name]
+                known = [
+                    entry for other in filter(None, map(self.log, [original, *archives])) for entry in other.entries
+                ]
+                if has_shared_entry(known, Log(original, log.source).entries):
+                    return original
+        return name
 
     def log(self, name: str) -> Log | None:
-        """None if the file is missing or was skipped."""
+        """The scanned file. None if it is missing or was skipped."""
         if name not in self._logs:
-            try:
-                self._logs[name] = (
-                    scan(name, self.data[name], self.workspace.settings.limits) if name in self.data else None
-                )
-            except LearningsError as error:
-                self.skipped.append(Skipped(name, error.code, error.message))
-                self._logs[name] = None
+            self._logs[name] = self._scan_or_skip(name) if name in self.data else None
         return self._logs[name]
+
+    def _scan_or_skip(self, name: str) -> Log | None:
+        settings = self.workspace.settings
+        earlier_settings, log = _last_scans.get((self.workspace.root, name), (None, None))
+        if log and earlier_settings == settings and log.source.data == self.data[name]:
+            return log
+        try:
+            log = scan_log(name, self.data[name], settings.limits, settings.encoding)
+        except LearningsError as error:
+            self.skipped.append(Skipped(name, error.code, error.message))
+            return None
+        _last_scans[self.workspace.root, name] = settings, log
+        return log
 
     def changed(self, files: dict[str, bytes]) -> "Logbook":
         """The logbook as it would be with these files written."""
         book = Logbook(self.workspace, dict(sorted((self.data | files).items())), self.skipped)
+        book.copies = dict(self.copies)
         book._logs = {name: log for name, log in self._logs.items() if name not in files}
-        book.digests = self.digests | {name: digest(data) for name, data in files.items()}
+        book.digests = self.digests | {name: hash_content(data) for name, data in files.items()}
         return book
 
+    def find_skipped(self) -> list[Skipped]:
+        """All the files that cannot be read. Only scanning finds a binary file or an overlong line."""
+        self.recall_for_each_log("scanned", lambda log: True)
+        return self.skipped
+
     def require_readable(self) -> None:
-        if any(name not in {skipped.file for skipped in self.skipped} for name in self.data):
+        """Raise an error if every log was skipped, or if there is no log folder."""
+        skipped_names = {skipped.file for skipped in self.skipped}
+        if any(name not in skipped_names for name in self.data):
             return
         if self.skipped:
             causes = "; ".join(f"{self.workspace.root / file}: {message}" for file, _, message in self.skipped[:5])
@@ -77,11 +141,50 @@ class Logbook:
 
     @cached_property
     def digests(self) -> dict[str, str]:
-        return {name: digest(data) for name, data in self.data.items()}
+        return {name: hash_content(data) for name, data in self.data.items()}
+
+    @cached_property
+    def memo(self) -> Memo:
+        """Only large logs keep one: small ones are read again in about the time that it would save."""
+        is_large = sum(map(len, self.data.values())) >= MEMO_FROM_BYTES and not self.workspace.only
+        return Memo(make_state_folder(self.workspace.root) if is_large else None)
+
+    def recall_for_each_log(self, name: str, compute: Callable[[Log], Value]) -> dict[str, Value]:
+        """What `compute` gives, by file. It is kept in the memo, so a log that has not changed is not even scanned."""
+        settings = repr((self.workspace.settings.limits, self.workspace.settings.encoding))
+        known = self.memo.load(name, settings) or {}
+        found = {}
+        for file in self.data:
+            version = file, self.digests[file]
+            if version in known:
+                found[version] = known[version]
+            elif log := self.log(file):
+                found[version] = compute(log)
+        if found.keys() != known.keys():
+            self.memo.store(name, settings, found)
+        return {file: value for (file, _), value in found.items()}
+
+    def find_logs(self, name: str, test: Callable[[Log], bool]) -> list[Log]:
+        """The logs that pass a test, which may look at nothing else. Its answers are kept under the name."""
+        answers = self.recall_for_each_log(name, test)
+        return [log for file, passes in answers.items() if passes and (log := self.log(file))]
+
+    def find_entries(self, name: str, test: Callable[[Entry], bool]) -> list[Entry]:
+        """The entries and proposals that pass a test, which may look at nothing else. Its answers are kept too."""
+        positions = self.recall_for_each_log(name, lambda log: [n for n, each in enumerate(log.entries) if test(each)])
+        return [log.entries[n] for file, passing in positions.items() for n in passing if (log := self.log(file))]
+
+    def redacted(self, entries: list[Entry]) -> list[Entry]:
+        """The given entries, with their secrets redacted."""
+        found: dict[Entry, Entry] = {}
+        for log in self.logs:
+            own = [entry for entry in entries if entry.file == log.name]
+            found.update(zip(own, log.redacted(own), strict=True))
+        return [found[entry] for entry in entries]
 
     @cached_property
     def logs(self) -> list[Log]:
-        return [log for name in self.data if (log := self.log(name))]
+        return [log for log in map(self.log, self.data) if log]
 
     @cached_property
     def everything(self) -> list[Entry]:
@@ -92,9 +195,20 @@ class Logbook:
         """Everything but the proposals."""
         return [entry for entry in self.everything if entry.kind != "proposal"]
 
+    def is_muted(self, entry: Entry) -> bool:
+        """Whether `ignore.sources` names one of its sources."""
+        muted = self.workspace.settings.ignore.sources
+        return any(fnmatchcase(source, name.strip().casefold()) for name in muted for source in read_sources(entry))
+
     @cached_property
     def proposals(self) -> list[Entry]:
-        return [entry for entry in self.everything if entry.kind == "proposal"]
+        return self.find_entries("proposals", lambda entry: entry.kind == "proposal")
+
+    @cached_property
+    def ids(self) -> list[str | None]:
+        """The ID of each entry or proposal."""
+        by_file = self.recall_for_each_log("ids", lambda log: [entry.id for entry in log.entries])
+        return [identifier for identifiers in by_file.values() for identifier in identifiers]
 
     @cached_property
     def by_id(self) -> dict[str, list[Entry]]:
@@ -111,34 +225,53 @@ class Logbook:
             found[entry.ref].append(entry)
         return dict(found)
 
+    @cached_property
+    def _by_unformatted_ref(self) -> dict[str, list[Entry]]:
+        return {entry.unformatted_ref: [entry] for entry in self.everything if not entry.id}
+
     def mentions(self, identifier: str) -> bool:
         """Whether any file holds the text, which needs no scan."""
         narrow, wide = identifier.encode(), identifier.encode("utf-16-le")[:-1]
-        return any(narrow in data or (b"\0" in data and wide in data) for data in self.data.values())
+        files = [*self.data.values(), *(copy.source.data for copy in self.copies.values())]
+        return any(narrow in data or (b"\0" in data and wide in data) for data in files)
 
     def at(self, place: tuple[str, int]) -> Entry:
-        log = self.log(place[0])
-        return next(entry for entry in (log.entries if log else ()) if entry.line == place[1])
+        """The entry that starts at a file and line. It must exist."""
+        file, line = place
+        log = self.log(file)
+        entries = log.entries if log else []
+        return next(entry for entry in entries if entry.line == line)
 
     def named(self, name: str) -> list[Entry]:
         """The entries that an ID or a ref may mean."""
         name = name.strip("[] ,")
-        return self.by_id.get(name.upper()) or (self._by_ref.get(name.lower(), []) if len(name) == 8 else [])
+        if entries := self.by_id.get(name.upper()):
+            return entries
+        if len(name) != 8:
+            return []
+        return self._by_ref.get(name.lower()) or self._by_unformatted_ref.get(name.lower(), [])
 
     def linked(self, entry: Entry, field: str) -> list[Entry]:
-        """The entries that one of an entry's link fields names. A shared ID names none for certain."""
-        found = ([other for other in self.named(name) if other is not entry] for name in entry.links(field))
-        return [
-            other for named in found if len(named) == 1 or len({each.ref for each in named}) == 1 for other in named
-        ]
+        """The entries that one of an entry's link fields names. An ID that different entries share is left out."""
+        found = []
+        for name in entry.links(field):
+            others = [other for other in self.named(name) if other is not entry]
+            if len(others) == 1 or len({other.ref for other in others}) == 1:
+                found += others
+        return found
 
     def name_of(self, entry: Entry) -> str:
         """What to type for this entry: its ID, unless it has none or shares it."""
         return entry.id if entry.id and len(self.by_id.get(entry.id.upper(), ())) <= 1 else entry.ref
 
     def all_named(self, name: str) -> list[Entry]:
+        """Like `named`, but raises an error if there is none."""
         if not (entries := self.named(name)):
             self.require_readable()
+            for copy in self.copies.values():
+                if any(name.upper() in (entry.id, entry.ref.upper()) for entry in copy.scan().entries):
+                    remedy = "merge it with `learnings lint --fix`"
+                    raise BadInput("not-found", f"{name} is only in the conflict copy {copy.name}; {remedy}")
             raise BadInput(
                 "not-found", f"no entry is called {name}; find its ID with `learnings search` or `learnings list`"
             )
@@ -151,6 +284,12 @@ class Logbook:
             choices = ", ".join(f"{entry.ref} ({entry.file}:{entry.line})" for entry in entries[:10])
             raise BadInput("ambiguous-id", f"{len(entries)} entries share the ID {name}; use a ref instead: {choices}")
         return min(entries, key=lambda entry: entry.is_archived)
+
+
+def read_sources(entry: Entry) -> list[str]:
+    """The entry's sources, in lower case and without remarks: "cron_audit (hourly), error" names two."""
+    written = re.sub(r"[(（].*?[)）]", "", entry.value("source") or "").casefold()
+    return [name.strip(" `*") for name in re.split("[,;，、]", written) if name.strip(" `*")]
 
 
 def read_logs(folder: str | Path | None = None) -> Logbook:

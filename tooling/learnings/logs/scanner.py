@@ -1,18 +1,23 @@
 """Turn a file's bytes into entries."""
 
 import re
-from bisect import bisect
+from bisect import bisect_left
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from learnings.base.errors import LearningsError
+from learnings.base.files import ARCHIVE_OR
 from learnings.base.secrets import Secret, find_secrets, redact
 from learnings.base.settings import Limits
 from learnings.base.source import Source
+from learnings.logs.dates import When, parse_when
 from learnings.logs.entry import Entry
-from learnings.logs.fences import Quoted, hide, quoted_ranges
-from learnings.logs.outline import entry_spans
-from learnings.logs.vocabulary import kind_of_file
+from learnings.logs.fences import Quoted, find_quoted_ranges, hide_ranges
+from learnings.logs.freeform import find_note_spans
+from learnings.logs.outline import NoteFinder, find_entry_spans
+from learnings.logs.row import Row
+from learnings.logs.side_files import SideFile
+from learnings.logs.vocabulary import infer_file_kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,37 +30,53 @@ class Log:
     @property
     def holds_notes(self) -> bool:
         """True for a log or an archive; false for the guides and reports that people keep beside them."""
-        return kind_of_file(self.name) is not None or "/archive/" in f"/{self.name}".lower()
+        return infer_file_kind(self.name) is not None or "/archive/" in f"/{self.name}".lower()
 
     @cached_property
     def quoted(self) -> list[Quoted]:
-        return quoted_ranges(self.source.text)
+        return find_quoted_ranges(self.source.text)
 
     @cached_property
     def prose(self) -> str:
-        return hide(self.source.text, self.quoted)
+        return hide_ranges(self.source.text, self.quoted)
 
     @cached_property
     def secrets(self) -> list[Secret]:
         return find_secrets(self.source.text)
 
     def redacted(self, entries: list[Entry]) -> list[Entry]:
-        """For many of its entries, one look at the whole file is quicker than one at each."""
-        if len(entries) > len(self.entries) // 4:
+        """The given entries of this log, with their secrets redacted."""
+        suspects = set(entries)
+        if len(entries) > len(self.entries) // 4:  # one look at the whole file is then quicker than one at each
             starts = [secret.start for secret in self.secrets]
-            suspects = {each for each in entries if bisect(starts, each.start - 1) < bisect(starts, each.end - 1)}
-        else:
-            suspects = set(entries)
-        return [replace(each, text=redact(each.text)) if each in suspects else each for each in entries]
+            suspects = {entry for entry in entries if bisect_left(starts, entry.start) < bisect_left(starts, entry.end)}
+        return [replace(entry, text=redact(entry.text)) if entry in suspects else entry for entry in entries]
 
     @cached_property
     def entries(self) -> list[Entry]:
-        text, entries, line, position = self.source.text, [], 1, 0
-        for start, end, group_date in entry_spans(self.prose, self.holds_notes):
+        entries: list[Entry] = []
+        text = self.source.text
+        line = 1
+        position = 0
+        for start, end, group_date, header, ref_end in find_entry_spans(self.prose, self._choose_note_finder()):
             line += text.count("\n", position, start)
             position = start
-            entries.append(Entry(self.name, line, text[start:end], start, group_date))
+            if header:
+                entries.append(Row(self.name, line, text[start:end], start, group_date, header=header))
+            else:
+                entries.append(Entry(self.name, line, text[start:end], start, group_date, text[end:ref_end]))
         return entries
+
+    def _choose_note_finder(self) -> NoteFinder:
+        if self.holds_notes:
+            return partial(find_note_spans, self.prose)
+        return SideFile(self.name, self.prose, self._read_front_matter_date()).find_spans
+
+    def _read_front_matter_date(self) -> When | None:
+        if not (self.quoted and self.source.text.startswith("---") and self.quoted[0].start == 0):
+            return None
+        line = re.search(r"(?im)^(?:date|created|logged):(.*)", self.source.text[: self.quoted[0].end])
+        return parse_when(line[1]) if line else None
 
     @cached_property
     def _by_id(self) -> dict[str | None, list[Entry]]:
@@ -65,28 +86,27 @@ class Log:
         return found
 
     def holders(self, identifier: str | None, ref: str) -> list[Entry]:
-        """An entry and its exact copies."""
+        """The entry with this ID and ref, and its exact copies."""
         return [entry for entry in self._by_id.get(identifier, ()) if entry.ref == ref]
 
     def byte_range(self, start: int, end: int) -> tuple[int, int]:
         return self.source.byte_at(start), self.source.byte_at(end)
 
 
-def scan(name: str, data: bytes, limits: Limits | None = None) -> Log:
+def scan_log(name: str, data: bytes, limits: Limits | None = None, encoding: str = "") -> Log:
     """Any bytes can be scanned. With limits, a binary or oversized file is refused first."""
     if limits is None:
-        return Log(name, Source(data))
+        return Log(name, Source(data, encoding))
     if _is_binary(data[:4096]):
         raise LearningsError("unreadable", "it is a binary file, not Markdown; move it away or rename it")
-    log = Log(name, Source(data))
-    if (position := _overlong_line(log.source.text, limits.line_length)) is not None:
+    log = Log(name, Source(data, encoding))
+    position = _find_overlong_line(log.source.text, limits.line_length)
+    if position is not None:
         problem = f"line {log.source.line_at(position)} is over the limit of {limits.line_length:,} characters"
         raise LearningsError("over-limit", f"{problem}; shorten it, or raise limits.line_length in learnings.yaml")
     if log.source.text.count("\n## [") > limits.entries or len(log.entries) > limits.entries:
         problem = f"it holds more than the limit of {limits.entries:,} entries"
-        raise LearningsError(
-            "over-limit", f"{problem}; run `learnings archive`, or raise limits.entries in learnings.yaml"
-        )
+        raise LearningsError("over-limit", f"{problem}; {ARCHIVE_OR}raise limits.entries in learnings.yaml")
     return log
 
 
@@ -96,7 +116,8 @@ def _is_binary(start: bytes) -> bool:
     return controls > len(text) / 50 and not re.search(r"(?m)^#{1,4} \S", text)
 
 
-def _overlong_line(text: str, limit: int) -> int | None:
+def _find_overlong_line(text: str, limit: int) -> int | None:
+    """Where the first line longer than the limit starts, or None."""
     start = 0
     while len(text) - start > limit:
         end = text.rfind("\n", start, start + limit + 1)

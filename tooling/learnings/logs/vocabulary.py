@@ -19,6 +19,7 @@ PRIORITIES = ("low", "medium", "high", "critical")
 LINK_FIELDS = ("see_also", "duplicate_of", "distinct_from", "superseded_by")
 CATEGORIES = ("correction", "insight", "knowledge_gap", "best_practice")
 
+# Any prefix with a date and a suffix (ERR-20260304-001, OPS-2026-03-04-a), or a standard prefix and a number (LRN-12).
 ID = (
     r"(?:[A-Z]{2,8}-(?:\d{8}|\d{6}|\d{4}-\d\d-\d\d)(?:-[A-Za-z0-9_]{1,40}){1,8}"
     r"|(?:LRN|ERR|FEAT|PROMO)-\d{1,14}(?:-[A-Za-z0-9]{1,12}){0,3})"
@@ -26,17 +27,23 @@ ID = (
 ID_IN_TEXT = re.compile(rf"(?<![A-Za-z0-9-]){ID}")
 
 
-def _meanings(**spellings: str) -> dict[str, str]:
+def _index_spellings(**spellings: str) -> dict[str, str]:
+    """Turn `meaning="one spelling, another"` into a map from each spelling to its meaning."""
     return {word.strip(): meaning for meaning, words in spellings.items() for word in words.split(",")}
 
 
-_FILE_KINDS = _meanings(
+_FILE_KINDS = _index_spellings(
     learning="learnings, learning, lessons, lessons learned, corrections, 学习记录, 经验教训",
     error="errors, error, error log, mistakes, 错误记录, 错误日志",
     feature="feature requests, feature request, featurerequests, features, requests, 功能请求",
     proposal="promotions",
 )
-_FIELDS = _meanings(
+_FOLDER_KINDS = _FILE_KINDS | _index_spellings(
+    learning="discoveries, insights, gotchas, pitfalls, 教训, 经验, 纠正, 踩坑",
+    error="incidents, postmortems, post mortems, failures, 错误, 事故",
+)
+# These names and those of _PARTS decide an entry's bounds and its ref, and refs are stored. New labels go in `labels`.
+_FIELDS = _index_spellings(
     logged="logged, logged at, date, time, timestamp, created, 时间, 日期, 记录时间, 发生时间, 记录于",
     priority="priority, severity, 优先级, 严重程度, 严重性, 優先級, 優先度",
     status="status, 状态, 狀態, ステータス",
@@ -64,7 +71,7 @@ _FIELDS = _meanings(
 )
 BOOKKEEPING = frozenset(_FIELDS.values())
 # The parts of an entry's story. Each may be written as a heading or as a field.
-_PARTS = _meanings(
+_PARTS = _index_spellings(
     summary="summary, requested capability, proposed change, 摘要, 概要, 概述, 总结, 需求, 请求的能力",
     problem="problem, issue, what happened, symptom, symptoms, description, full problem, mistake, "
     "问题, 现象, 症状, 描述, 问题描述, 错误描述, 行为, 经过",
@@ -80,9 +87,9 @@ _PARTS = _meanings(
     replaces="replaces",
     review="what went well, what could improve",
 )
-_STATUSES = _meanings(
-    pending="pending, open, new, todo, unresolved, pending review, "
-    "待处理, 未解决, 待解决, 待修复, 未修复, 待实现, 待办",
+_STATUSES = _index_spellings(
+    pending="pending, open, new, todo, unresolved, pending review, logged, noted, recorded, captured, "
+    "已记录, 待处理, 未解决, 待解决, 待修复, 未修复, 待实现, 待办",
     in_progress="in progress, inprogress, wip, ongoing, investigating, 进行中, 处理中",
     resolved="resolved, fixed, done, complete, completed, closed, solved, implemented, "
     "已解决, 已修复, 已完成, 已实现, 已实施, 已处理, 已关闭, 完成, 已解決, 解決済み",
@@ -91,14 +98,14 @@ _STATUSES = _meanings(
     promoted_to_skill="promoted to skill",
     active="active, 生效中",
 )
-_PROPOSAL_STATUSES = _meanings(
+_PROPOSAL_STATUSES = _index_spellings(
     pending="pending, open, new, proposed, draft, awaiting, waiting, submitted, needs approval, needs review, "
     "in review, under review, 待处理, 待审, 待批, 待确认",
     applied="applied",
     rejected="rejected, declined, denied, 已拒绝, 已驳回",
     reverted="reverted",
 )
-_PRIORITIES = _meanings(
+_PRIORITIES = _index_spellings(
     low="low, minor, p3, p4, 低",
     medium="medium, med, normal, moderate, p2, 中, 中等",
     high="high, major, p1, 高",
@@ -106,48 +113,72 @@ _PRIORITIES = _meanings(
 )
 
 
-def plain_name(text: str) -> str:
+def simplify_name(text: str) -> str:
     """Lower case, with emoji and punctuation gone."""
     return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text[:200].casefold())))
 
 
+def simplify_label(label: str) -> str:
+    """The plain name of a heading or label, without a note in brackets or after a slash or a dash."""
+    return simplify_name(re.split(r"[(（/]| [—–-] ", label)[0])
+
+
 @lru_cache(maxsize=1024)
-def kind_of_file(name: str) -> str | None:
+def infer_file_kind(name: str) -> str | None:
     """The kind that a log's name promises: errors.md, LEARNINGS-2026-02.md, errors/2026-02.md. Else None."""
     path = PurePosixPath(name)
-    words = [word for word in plain_name(path.stem).split() if not re.fullmatch(r"q?\d+|archived?|old", word)]
-    folder = plain_name(path.parent.name)
-    return _FILE_KINDS.get(" ".join(words) or (folder if folder != "learnings" else ""))
+    words = [word for word in simplify_name(path.stem).split() if not re.fullmatch(r"q?\d+|archived?|old", word)]
+    if words:
+        return _FILE_KINDS.get(" ".join(words))
+    folder = simplify_name(path.parent.name)
+    return None if folder == "learnings" else _FILE_KINDS.get(folder)
+
+
+@lru_cache(maxsize=1024)
+def infer_folder_kind(name: str) -> str | None:
+    """The kind that the folders around a file promise, as errors/ and lessons/2026/ do."""
+    folders = [simplify_name(part) for part in PurePosixPath(name).parent.parts]
+    kinds = [_FOLDER_KINDS.get(folder) for folder in folders if folder != "learnings"]
+    return next((kind for kind in reversed(kinds) if kind and kind != "proposal"), None)
 
 
 @lru_cache(maxsize=4096)
-def field_key(name: str) -> str:
+def read_field_key(name: str) -> str:
     """A known field's or part's key; else the plain name."""
-    plain = plain_name(name)
+    plain = simplify_name(name)
     return _FIELDS.get(plain) or _PARTS.get(plain) or plain
 
 
 @lru_cache(maxsize=4096)
-def part_of(heading: str) -> str | None:
+def read_heading_part(heading: str) -> str | None:
     """The part that a heading names, ignoring a note in brackets or after a dash."""
-    return _PARTS.get(plain_name(re.split(r"[(（/]| [—–-] ", heading)[0]))
+    return _PARTS.get(simplify_label(heading))
 
 
 @lru_cache(maxsize=1024)
 def read_status(value: str, proposal: bool = False) -> str | None:
-    return _leading_word(value, _PROPOSAL_STATUSES if proposal else _STATUSES)
+    return _read_leading_word(value, _PROPOSAL_STATUSES if proposal else _STATUSES)
 
 
 @lru_cache(maxsize=1024)
 def read_priority(value: str) -> str | None:
-    return _leading_word(value, _PRIORITIES)
+    return _read_leading_word(value, _PRIORITIES)
 
 
-def _leading_word(value: str, meanings: dict[str, str]) -> str | None:
+def read_tag(text: str) -> tuple[str, str] | None:
+    """("status", meaning) or ("priority", meaning), if the text is such a word and nothing more."""
+    word = simplify_name(text)
+    if word in _STATUSES:
+        return "status", _STATUSES[word]
+    return ("priority", _PRIORITIES[word]) if word in _PRIORITIES else None
+
+
+def _read_leading_word(value: str, meanings: dict[str, str]) -> str | None:
     """The meaning of the longest known spelling that starts the value; a note may follow it."""
-    words = plain_name(value).split()
+    words = simplify_name(value).split()
     for length in (3, 2, 1):
         if meaning := meanings.get(" ".join(words[:length])):
             return meaning
+    # Chinese has no spaces, so a note may be joined to a status that starts with 已, 待 or 未.
     first = words[0] if words else ""
     return next((meaning for word, meaning in meanings.items() if word[0] in "已待未" and first.startswith(word)), None)

@@ -5,14 +5,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 
 from learnings.base.errors import BadInput
 from learnings.base.settings import Settings, load_settings
-from learnings.logs.vocabulary import ID, LOG_FILES, kind_of_file
+from learnings.gate.agent_shell import is_agent_shell, list_shell_hosts
+from learnings.gate.boot_files import note_workspace
+from learnings.hosts.host import Agent, Host
+from learnings.hosts.registry import find_default_workspace, find_host, is_agents_home, list_all_agents
+from learnings.logs.vocabulary import ID, LOG_FILES, infer_file_kind
 
 LOG_FOLDER = "memory/learnings"
 UPSTREAM_FOLDER = ".learnings"
+DRAFTS_FOLDER = ".learnings-drafts"
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,13 @@ class Workspace:
     folders: tuple[str, ...]  # relative to the root; new entries go to the first
     settings: Settings = field(compare=False)
     only: str | None = None  # a lone file that was named, whose neighbours are no logs
+
+    def __post_init__(self) -> None:
+        note_workspace(self.root, (*self.folders, "memory", DRAFTS_FOLDER), self.settings.targets)
+
+    @cached_property
+    def host(self) -> Host:
+        return find_host(self.root)
 
     @property
     def is_bare(self) -> bool:
@@ -35,12 +48,14 @@ class Workspace:
         return path.relative_to(self.root).as_posix()
 
     def folder_of(self, name: str) -> str:
+        """The log folder that holds the named file, else the first log folder."""
         return next((folder for folder in self.folders if name.startswith(f"{folder}/")), self.folders[0])
 
     def log_name(self, kind: str, beside: str = "") -> str:
         """The file that takes new entries of a kind: an existing one in any letter case, else the standard one."""
-        folder, standard = self.root / self.folder_of(beside), LOG_FILES[kind]
-        names = [name for name in sorted(_listing(folder)) if name.lower() == standard.lower()]
+        folder = self.root / self.folder_of(beside)
+        standard = LOG_FILES[kind]
+        names = [name for name in sorted(_list_folder(folder)) if name.lower() == standard.lower()]
         return self.name_of(folder / (names[0] if names else standard))
 
     def files(self) -> list[str]:
@@ -48,14 +63,17 @@ class Workspace:
         if self.only:
             return [self.only]
         visited: set[str] = set()
-        paths = [path for folder in self.folders for path in _markdown_under(self.root / folder, visited)]
+        paths = [path for folder in self.folders for path in _walk_markdown(self.root / folder, visited)]
+        # Two names for one file must not double its entries. A link comes last, unless it is named like a log.
+        paths.sort(key=lambda path: (os.path.islink(path) and not infer_file_kind(path.name), path))
         by_target: dict[str, str] = {}
-        for path in sorted(paths, key=lambda path: (os.path.islink(path) and not kind_of_file(path.name), path)):
-            if not self._is_ignored(name := self.name_of(path)):
-                by_target.setdefault(os.path.realpath(path), name)  # two names for one file must not double its entries
+        for path in paths:
+            name = self.name_of(path)
+            if not self.is_ignored(name):
+                by_target.setdefault(os.path.realpath(path), name)
         return sorted(by_target.values())
 
-    def _is_ignored(self, name: str) -> bool:
+    def is_ignored(self, name: str) -> bool:
         patterns = [pattern.replace("\\", "/").strip("/") for pattern in self.settings.ignore.files]
         return any(fnmatch(f"/{name}/", f"*/{pattern}/*") for pattern in patterns)
 
@@ -65,17 +83,18 @@ def open_workspace(path: Path) -> Workspace:
     if not os.path.isdir(root):
         problem = "is not a folder" if os.path.lexists(root) else "does not exist"
         raise BadInput("no-workspace", f"{path} {problem}; give a workspace or a folder of logs with -w")
-    folders = _log_folders(root) or ((".",) if _holds_logs(root) else (LOG_FOLDER,))
+    folders = _find_log_folders(root)
+    if not folders:
+        folders = (".",) if _is_log_folder(root) else (LOG_FOLDER,)
     return Workspace(root, folders, load_settings(root))
 
 
 def find_workspace(path: Path | None = None) -> Workspace:
-    """The given folder, else LEARNINGS_WORKSPACE, else the nearest parent with logs, else OpenClaw's default."""
-    chosen = path or os.environ.get("LEARNINGS_WORKSPACE") or nearest_with_logs(Path.cwd())
+    """The given folder, else LEARNINGS_WORKSPACE, else the current folder's workspace, else the host's default."""
+    chosen = path or os.environ.get("LEARNINGS_WORKSPACE") or find_own_workspace(Path.cwd())
     if not chosen:
-        from learnings.hosts.openclaw import default_workspace
-
-        chosen = default_workspace()
+        chosen = find_default_workspace()
+        require_own_default(chosen)
         if not os.path.isdir(chosen):
             raise BadInput(
                 "no-workspace",
@@ -85,48 +104,95 @@ def find_workspace(path: Path | None = None) -> Workspace:
     return open_workspace(Path(chosen))
 
 
-def nearest_with_logs(start: Path) -> Path | None:
+def find_own_workspace(start: Path) -> Path | None:
+    """The workspace of whoever works here, told by the nearest folder that has logs, or is an agent's or its `cwd`."""
+    start = Path(os.path.realpath(start))
+    with_logs = find_nearest_workspace(start)
+    if with_logs == start and not is_agent_shell():
+        return start
+    agents = list_all_agents(list_shell_hosts()) or list_all_agents()
+    for folder in (start, *start.parents):
+        residents = [agent for agent in agents if Path(os.path.realpath(agent.workspace)) == folder]
+        visitors = [agent for agent in agents if agent.cwd and Path(os.path.realpath(agent.cwd)) == folder]
+        if residents and is_agent_shell():
+            _require_one_workspace([*residents, *visitors], f"work in {folder}")
+        if residents or folder == with_logs or is_agents_home(folder):
+            return folder
+        if visitors:
+            _require_one_workspace(visitors, f"work in {folder}")
+            return visitors[0].workspace
+    return None
+
+
+def require_own_default(default: Path) -> None:
+    """The default workspace is a fair guess for the maintainer, but for an agent only if it can be no other's."""
+    if not is_agent_shell():
+        return
+    hosts = list_shell_hosts()
+    agents = list_all_agents(hosts) if hosts else list_all_agents()
+    _require_one_workspace(agents, f"could be the one in {Path.cwd()}")
+    owners = [agent for agent in list_all_agents() if agent.workspace == default and os.path.isdir(default)]
+    if owners and not set(owners) & set(agents):
+        problem = f"found no logs here, and {default} belongs to another host's agent"
+        raise BadInput("unknown-owner", f"{problem}; name the workspace with -w")
+
+
+def _require_one_workspace(agents: list[Agent], relation: str) -> None:
+    if len({os.path.realpath(agent.workspace) for agent in agents}) > 1:
+        listing = ", ".join(f"{agent.name} ({agent.workspace})" for agent in dict.fromkeys(agents))
+        raise BadInput("unknown-owner", f"several agents {relation}: {listing}; name the workspace with -w")
+
+
+def find_nearest_workspace(start: Path) -> Path | None:
+    """The nearest workspace at or above `start`, or `start` itself if it is a separate folder of logs."""
     parents = [start, *start.parents]
-    workspace = next((folder for folder in parents if _log_folders(folder)), None)
-    is_bare = any(name in LOG_FILES.values() for name in _listing(start))
-    if workspace and (not is_bare or any(start.is_relative_to(workspace / name) for name in _log_folders(workspace))):
+    workspace = next((folder for folder in parents if _find_log_folders(folder)), None)
+    if not _has_standard_log(start):
         return workspace
-    return start if is_bare else None
+    if workspace and any(start.is_relative_to(workspace / name) for name in _find_log_folders(workspace)):
+        return workspace
+    return start
 
 
-def _log_folders(root: Path) -> tuple[str, ...]:
+def _has_standard_log(folder: Path) -> bool:
+    return any(name in LOG_FILES.values() for name in _list_folder(folder))
+
+
+def _find_log_folders(root: Path) -> tuple[str, ...]:
     folders = [name for name in (LOG_FOLDER, UPSTREAM_FOLDER) if os.path.isdir(root / name)]
     undotted = root / "learnings"
-    if root.name != "memory" and any(name in LOG_FILES.values() for name in _listing(undotted)):
+    if root.name != "memory" and _has_standard_log(undotted):
         folders.append(undotted.name)
     return tuple(folders)
 
 
-def _listing(folder: Path) -> list[str]:
+def _list_folder(folder: Path) -> list[str]:
     try:
         return os.listdir(folder)
     except OSError:
         return []
 
 
-def _holds_logs(folder: Path) -> bool:
-    names = [name for name in _listing(folder) if name.lower().endswith(".md")]
-    if folder.name in ("learnings", UPSTREAM_FOLDER) or any(map(kind_of_file, names)):
+def _is_log_folder(folder: Path) -> bool:
+    names = [name for name in _list_folder(folder) if name.lower().endswith(".md")]
+    if folder.name in ("learnings", UPSTREAM_FOLDER) or any(map(infer_file_kind, names)):
         return True
     if "AGENTS.md" in names or os.path.isdir(folder / "memory"):
         return False
-    return any(_starts_with_entries(path) for pattern in ("*.md", "archive/*.md") for path in folder.glob(pattern))
+    return any(_has_entry_near_top(path) for pattern in ("*.md", "archive/*.md") for path in folder.glob(pattern))
 
 
-def _starts_with_entries(path: Path) -> bool:
+def _has_entry_near_top(path: Path) -> bool:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
     with path.open("rb") as file:
         return bool(re.search(rf"(?m)^\ufeff?#+ \[?{ID}", file.read(20_000).decode(errors="replace")))
 
 
-def _markdown_under(folder: Path, visited: set[str]) -> Iterator[Path]:
-    if (real := os.path.realpath(folder)) in visited or not os.path.lexists(folder):
+def _walk_markdown(folder: Path, visited: set[str]) -> Iterator[Path]:
+    """Yield the Markdown files at any depth, and the unreadable folders and broken links that may hide some."""
+    real = os.path.realpath(folder)
+    if real in visited or not os.path.lexists(folder):
         return
     visited.add(real)
     try:
@@ -143,6 +209,6 @@ def _markdown_under(folder: Path, visited: set[str]) -> Iterator[Path]:
         elif os.path.isdir(path):
             # A link to a parent would pull in the whole workspace.
             if not Path(real).is_relative_to(os.path.realpath(path)):
-                yield from _markdown_under(path, visited)
+                yield from _walk_markdown(path, visited)
         elif os.path.islink(path) and not os.path.exists(path) and not path.suffix:
             yield path

@@ -7,41 +7,41 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from learnings.base.errors import LearningsError
-from learnings.base.files import digest, read_bytes
-from learnings.base.writer import SPARE_SUFFIX, Rewrite
-from learnings.logs.workspace import Workspace
+from learnings.base.files import hash_content, read_bytes
+from learnings.gate.writer import SPARE_SUFFIX, Rewrite
+from learnings.hosts.registry import ORIGIN_FILES
+from learnings.logs.workspace import DRAFTS_FOLDER, Workspace
 from learnings.promote.proposal import Proposal
 from learnings.promote.propose import add_proposal
 from learnings.promote.safety import require_visible
 from learnings.record.draft import Draft
 
-DRAFTS_FOLDER = ".learnings-drafts"
 KEPT_FOLDER = f"{DRAFTS_FOLDER}/.kept"  # in the workspace, so that losing the state folder breaks no undo
 MOST_FILES, MOST_BYTES = 50, 256_000  # the maintainer has to read it all
-# OpenClaw notes in these where it installed a skill from. They are no part of it.
-ORIGIN_FILES = (".openclaw/source-origin.json", ".clawhub/origin.json", ".clawdhub/origin.json")
 _LITTER = (".DS_Store", "Thumbs.db", "__pycache__")
 _NAME = r"[a-z0-9][a-z0-9_-]{0,79}"
 
 Files = Mapping[str, str]  # texts by relative path, with forward slashes
 
 
-def draft_folder(workspace: Workspace, name: str) -> Path:
+def locate_draft(workspace: Workspace, name: str) -> Path:
     if not re.fullmatch(_NAME, name):
         raise LearningsError("refused", f"{name!r} is no draft's name; use lower-case letters, digits and hyphens")
     return workspace.root / DRAFTS_FOLDER / name
 
 
-def draft_name(proposal: Proposal) -> str:
+def read_draft_name(proposal: Proposal) -> str:
+    """The name of the folder in the proposal's Draft field, such as "tidy" for ".learnings-drafts/tidy"."""
     written = proposal.head("draft").replace("\\", "/")
-    if not (found := re.fullmatch(rf"(?:\./)?(?:{re.escape(DRAFTS_FOLDER)}/)?({_NAME})/?", written)):
+    found = re.fullmatch(rf"(?:\./)?(?:{re.escape(DRAFTS_FOLDER)}/)?({_NAME})/?", written)
+    if not found:
         remedy = f"give it the line `**Draft**: {DRAFTS_FOLDER}/<name>`, or reject it"
         raise LearningsError("refused", f"{proposal.id} names no folder directly under {DRAFTS_FOLDER}/; {remedy}")
     return found[1]
 
 
-def files_hash(files: Files) -> str:
-    return digest(json.dumps(sorted(files.items())))
+def hash_files(files: Files) -> str:
+    return hash_content(json.dumps(sorted(files.items())))
 
 
 def is_plain_path(name: str) -> bool:
@@ -54,11 +54,22 @@ def as_text(data: bytes) -> str:
     return data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
 
 
-def paths_under(folder: Path) -> Iterator[Path]:
+def walk_files(folder: Path) -> Iterator[Path]:
     """Everything but folders and litter. A link is never followed."""
     for path in sorted(folder.iterdir()):
-        if not _is_litter(path.parts[-2:]):
-            yield from paths_under(path) if path.is_dir() and not path.is_symlink() else [path]
+        if _is_litter(path.parts[-2:]):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from walk_files(path)
+        else:
+            yield path
+
+
+def list_file_names(folder: Path) -> list[str]:
+    """The relative path of every file under the folder, apart from litter. Empty if there is no such folder."""
+    if not folder.is_dir():
+        return []
+    return [path.relative_to(folder).as_posix() for path in walk_files(folder)]
 
 
 def _is_litter(parts: Sequence[str]) -> bool:
@@ -66,6 +77,7 @@ def _is_litter(parts: Sequence[str]) -> bool:
 
 
 def refuse_links(folder: Path, name: str) -> None:
+    """Raise if the folder, or anything on the way from it to `name`, is a link."""
     parts = name.split("/")
     for path in (folder.joinpath(*parts[:depth]) for depth in range(len(parts) + 1)):
         if path.is_symlink():
@@ -82,16 +94,16 @@ def read_file(folder: Path, name: str) -> bytes:
 
 
 def read_draft(workspace: Workspace, name: str) -> Files:
-    return read_folder(draft_folder(workspace, name))
+    return read_folder(locate_draft(workspace, name))
 
 
 def read_folder(folder: Path) -> Files:
-    """Only one that the maintainer can read whole."""
+    """The folder's texts. It is refused unless the maintainer can read all of it."""
     refuse_links(folder.parent, folder.name)
-    names = [path.relative_to(folder).as_posix() for path in paths_under(folder)] if folder.is_dir() else []
+    names = list_file_names(folder)
     if not names:
         raise LearningsError("not-found", f"the draft {folder} is missing or empty; restore it, or reject its proposal")
-    files = {each: as_text(read_file(folder, each)) for each in names[: MOST_FILES + 1]}
+    files = {name: as_text(read_file(folder, name)) for name in names[: MOST_FILES + 1]}
     require_readable(files)
     return files
 
@@ -111,10 +123,13 @@ def require_readable(files: Files) -> None:
         require_visible(text, f"the draft's {name}")
 
 
-def bound_files(workspace: Workspace, proposal: Proposal) -> Files:
+def read_proposed_files(workspace: Workspace, proposal: Proposal) -> Files:
     """The draft, if it is still what was proposed."""
-    files = read_draft(workspace, name := draft_name(proposal))
-    if (written := proposal.head("draft hash")) != (present := files_hash(files)):
+    name = read_draft_name(proposal)
+    files = read_draft(workspace, name)
+    written = proposal.head("draft hash")
+    present = hash_files(files)
+    if written != present:
         problem = f"changed after {proposal.id} proposed it" if written else f"has no hash in {proposal.id}"
         remedy = f"if you made it so, write `**Draft-Hash**: {present}` in the proposal; if not, reject it"
         raise LearningsError("changed", f"{DRAFTS_FOLDER}/{name} {problem}; {remedy}")
@@ -129,38 +144,42 @@ def propose_draft(
     files: Files | None = None,
     fields: Mapping[str, str] | None = None,
     evidence: Sequence[str] = (),
+    research: str = "",
 ) -> Proposal:
     """With `files`, write them as a new draft. Without, propose the folder that is there."""
     workspace = draft.book.workspace
-    folder = draft_folder(workspace, name)
+    folder = locate_draft(workspace, name)
     rewrites = []
     if files is None:
         files = read_draft(workspace, name)
     else:
         require_readable(files)
         refuse_links(folder.parent, name)
-        rewrites = copying(files, folder)
-    head = {"Draft": f"{DRAFTS_FOLDER}/{name}", "Draft-Hash": files_hash(files), **(fields or {})}
-    proposal = add_proposal(draft, kind, head, {"Proposed Change": summary}, list(evidence))
+        rewrites = plan_copies(files, folder)
+    head = {"Draft": f"{DRAFTS_FOLDER}/{name}", "Draft-Hash": hash_files(files), **(fields or {})}
+    proposal = add_proposal(draft, kind, head, {"Proposed Change": summary}, list(evidence), research=research)
     draft.others += rewrites
     return proposal
 
 
-def replacing(files: Files, folder: Path) -> list[Rewrite]:
-    """Leave the folder with these files and no others."""
-    names = [path.relative_to(folder).as_posix() for path in paths_under(folder)] if folder.is_dir() else []
-    present = {name: read_file(folder, name) for name in names}
+def plan_replacement(files: Files, folder: Path) -> list[Rewrite]:
+    """The rewrites that leave the folder with these files and no others."""
+    present = {name: read_file(folder, name) for name in list_file_names(folder)}
     written = [Rewrite(folder / name, present.get(name), text.encode()) for name, text in files.items()]
     return written + [Rewrite(folder / name, data, None) for name, data in present.items() if name not in files]
 
 
-def copying(files: Files, folder: Path) -> list[Rewrite]:
-    """The folder may hold some of these very files, as after a crash, but nothing else."""
+def plan_copies(files: Files, folder: Path) -> list[Rewrite]:
+    """The rewrites that copy the files in. The folder may hold some of them, as after a crash, but nothing else."""
     refuse_links(folder.parent, folder.name)
-    found = paths_under(folder) if folder.is_dir() else [folder] * os.path.lexists(folder)
+    occupied = LearningsError("exists", f"{folder} exists, and holds something else; move it away first")
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise occupied
     present = {}
-    for name in (path.relative_to(folder).as_posix() for path in found):
-        if name not in files or as_text(data := read_file(folder, name)) != files[name]:
-            raise LearningsError("exists", f"{folder} exists, and holds something else; move it away first")
-        present[name] = data
+    for name in list_file_names(folder):
+        if name not in files:
+            raise occupied
+        present[name] = read_file(folder, name)
+        if as_text(present[name]) != files[name]:
+            raise occupied
     return [Rewrite(folder / name, present.get(name), text.encode()) for name, text in files.items()]

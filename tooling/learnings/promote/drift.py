@@ -5,21 +5,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from learnings.base.errors import LearningsError
-from learnings.base.files import digest
-from learnings.base.state import state_folder
-from learnings.hosts.boot import NOT_LOADED_IN, RETIRED_FILES, kept_ends
+from learnings.base.files import find_other_spellings, hash_content
+from learnings.base.state import make_state_folder
+from learnings.gate.boot_files import fold_name, is_same_file
+from learnings.hosts.host import Obstacle
+from learnings.logs.formatters import is_same_text
 from learnings.logs.logbook import Logbook
-from learnings.promote.baseline import confirm_boot_files, keep_receipt, receipts
-from learnings.promote.bullets import Block, blocks
-from learnings.promote.proposal import Proposal, proposals_of
-from learnings.promote.rules import successor
-from learnings.promote.standing import read_text
-from learnings.promote.targets import allowed_target, boot_limits, loaded_length
+from learnings.promote.baseline import confirm_boot_files, keep_receipt, read_receipts
+from learnings.promote.bullets import Block, find_blocks
+from learnings.promote.delivery import list_rule_obstacles
+from learnings.promote.proposal import Proposal, list_proposals
+from learnings.promote.rules import find_successor, list_moves
+from learnings.promote.shared_logs import find_other_holder
+from learnings.promote.standing_rules import read_text
+from learnings.promote.targets import is_cut_off, validate_target
 
 PROBLEMS = {
     "edited": "was edited after it was approved",
     "removed": "is no longer in the file",
-    "truncated": "is in the part of the file that OpenClaw cuts",
+    "truncated": "is in the part of the file that the host cuts",
 }
 
 
@@ -35,84 +39,131 @@ class Placed(NamedTuple):
     @property
     def state(self) -> str:
         """A hash of the proposal and its line as they are now."""
-        return digest(f"{self.proposal.present_hash}{self.block.words if self.block else ''}")
+        return hash_content(f"{self.proposal.present_hash}{self.block.words if self.block else ''}")
 
 
-def placed_rules(book: Logbook) -> list[Placed]:
+def locate_rules(book: Logbook) -> list[Placed]:
     """Every applied rule that no later one has replaced."""
-    applied = [each for each in proposals_of(book, "applied") if each.kind == "rule" and not successor(book, each)]
-    kept = receipts(book) if applied else {}
-    texts: dict[str, tuple[str, list[Block]]] = {}
+    applied = [
+        other for other in list_proposals(book, "applied") if other.kind == "rule" and not find_successor(book, other)
+    ]
+    kept = read_receipts(book) if applied else {}
+    texts: dict[str, str] = {}
+    file_blocks: dict[str, list[Block]] = {}
     found = []
     for proposal in applied:
         has_receipt = kept.get(proposal.id) == proposal.present_hash
+        if proposal.stands_in:
+            is_edited = proposal.id in kept and not has_receipt
+            found.append(Placed(proposal, "", None, "edited" if is_edited else None, has_receipt))
+            continue
         if proposal.head("elsewhere") or book.workspace.is_bare:
             found.append(Placed(proposal, "", None, None, has_receipt or book.workspace.is_bare))
             continue
-        name = _target_or_none(book, proposal) or ""
+        name = _find_allowed_target(book, proposal) or ""
         if name not in texts:
-            text = (read_text(book.workspace, name) or "") if name else ""
-            texts[name] = text, blocks(text)
-        block = next((each for each in texts[name][1] if proposal.id in each.markers), None)
+            texts[name] = _read_in_any_case(book, name) if name else ""
+            file_blocks[name] = find_blocks(texts[name])
+        block = next((block for block in file_blocks[name] if proposal.id in block.markers), None)
+        if name and not block and find_other_holder(book, proposal, name):
+            continue
         placed = Placed(proposal, name or proposal.target, block, None, has_receipt)
-        hashes = {proposal.head("hash"), kept.get(proposal.id, "")} - {"", proposal.present_hash}
-        drift = "removed" if not block else "edited" if block.words != proposal.rule or hashes else None
-        if kept.get(f"{proposal.id} confirmed") == placed.state:
-            drift = None
-        if block and not drift and _is_cut(book, name, texts[name][0], block):
+        drift = _find_unconfirmed_drift(placed, kept)
+        if block and not drift and is_cut_off(book.workspace, name, texts[name], block):
             drift = "truncated"
         found.append(placed._replace(drift=drift))
     return found
 
 
-def _target_or_none(book: Logbook, proposal: Proposal) -> str | None:
+def _read_in_any_case(book: Logbook, name: str) -> str:
+    """A rule whose file was renamed to agents.md is not loaded, but neither was it removed."""
+    path = book.workspace.root / name
+    if not os.path.lexists(path) and (spellings := find_other_spellings(path)):
+        name = book.workspace.name_of(path.with_name(spellings[0]))
+    return read_text(book.workspace, name) or ""
+
+
+def group_by_obstacle(book: Logbook) -> dict[tuple[str, Obstacle], list[Placed]]:
+    """The applied rules that something keeps from the agent, by file and obstacle. Only what can be mended counts."""
+    groups: dict[tuple[str, Obstacle], list[Placed]] = {}
+    for placed in locate_rules(book):
+        if placed.block:
+            text = _read_in_any_case(book, placed.file)
+            for obstacle in list_rule_obstacles(book.workspace, placed.file, text, placed.block):
+                if obstacle.fix:
+                    groups.setdefault((placed.file, obstacle), []).append(placed)
+    return groups
+
+
+def _find_unconfirmed_drift(placed: Placed, kept: dict[str, str]) -> str | None:
+    """Whether the rule was "removed" or "edited", unless a receipt in `kept` confirms its present state."""
+    proposal = placed.proposal
+    if kept.get(f"{proposal.id} confirmed") == placed.state:
+        return None
+    if not placed.block:
+        return "removed"
+    outdated_hashes = {proposal.head("hash"), kept.get(proposal.id, "")} - {"", proposal.present_hash}
+    return "edited" if not is_same_text(placed.block.words, proposal.rule) or outdated_hashes else None
+
+
+def _find_allowed_target(book: Logbook, proposal: Proposal) -> str | None:
+    """The file that should hold the rule now, after any approved moves."""
+    target = proposal.target
+    for move in list_moves(book, proposal):
+        if fold_name(move.source) == fold_name(target):
+            target = move.target
     try:
-        return allowed_target(book.workspace, proposal.target)
+        return validate_target(book.workspace, target, only_reads=True)
     except LearningsError:
         return None
 
 
-def _is_cut(book: Logbook, name: str, text: str, block: Block) -> bool:
-    limit = boot_limits(book.workspace).get(name)
-    if limit is None or loaded_length(book.workspace, name, text) <= limit:
-        return False
-    head, tail = kept_ends(name, limit)
-    upto, onward = (loaded_length(book.workspace, name, part) for part in (text[: block.end], text[block.start :]))
-    return upto > head and onward > tail
+def _was_removed(book: Logbook, proposal: Proposal) -> bool:
+    successor = find_successor(book, proposal)
+    return successor is not None and successor.removes
 
 
-def unapproved(book: Logbook) -> Iterator[tuple[str, Block, str]]:
+def find_unapproved_markers(book: Logbook) -> Iterator[tuple[str, Block, str]]:
     """Each marker that no applied proposal accounts for, with its file and block."""
-    approved = {(each.id, _target_or_none(book, each)) for each in proposals_of(book, "applied")}
-    names = dict.fromkeys([*NOT_LOADED_IN, *book.workspace.settings.targets, *RETIRED_FILES])
-    by_target = {os.path.realpath(book.workspace.root / name): name for name in reversed(names)}
-    for name in [] if book.workspace.is_bare else sorted(by_target.values()):
-        text, seen = read_text(book.workspace, name) or "", dict[str, str]()
-        for block in blocks(text) if "PROMO-" in text else ():
+    if book.workspace.is_bare:
+        return
+    root = book.workspace.root
+    applied = [proposal for proposal in list_proposals(book, "applied") if not proposal.removes]
+    applied = [proposal for proposal in applied if not _was_removed(book, proposal)]
+    targets = {(proposal.id, _find_allowed_target(book, proposal)) for proposal in applied}
+    names = dict.fromkeys([*book.workspace.host.instruction_files, *book.workspace.settings.targets])
+    by_target = {os.path.realpath(root / name): name for name in reversed(names)}
+    for name in sorted(by_target.values()):
+        text = read_text(book.workspace, name) or ""
+        if "PROMO-" not in text:
+            continue
+        approved = {marker for marker, target in targets if target and is_same_file(root / target, root / name)}
+        seen: dict[str, str] = {}
+        for block in find_blocks(text):
             for marker in block.markers:
                 # A second line cannot borrow an approved rule's marker.
-                if (marker, name) not in approved or seen.setdefault(marker, block.words) != block.words:
+                if marker not in approved or seen.setdefault(marker, block.words) != block.words:
                     yield name, block, marker
 
 
 def confirm_rule(book: Logbook, name: str | None = None) -> None:
     """Accept one applied rule as it is now, or all."""
-    if not state_folder(book.workspace.root):
+    if not make_state_folder(book.workspace.root):
         raise LearningsError("write-failed", "the state folder cannot be written; set LEARNINGS_STATE_DIR to another")
-    for placed in placed_rules(book):
+    for placed in locate_rules(book):
         if name in (None, placed.proposal.id):
             keep_receipt(book, placed.proposal.id, placed.proposal.present_hash)
             keep_receipt(book, f"{placed.proposal.id} confirmed", placed.state)
-    for proposal in without_receipt(book):
+    for proposal in find_without_receipt(book):
         if name in (None, proposal.id):
             keep_receipt(book, proposal.id, proposal.present_hash)
 
 
-def without_receipt(book: Logbook) -> list[Proposal]:
+def find_without_receipt(book: Logbook) -> list[Proposal]:
     """The applied proposals, other than rules, that this machine did not see applied."""
-    applied = [each for each in proposals_of(book, "applied") if each.kind != "rule"]
-    kept = receipts(book) if applied else {}
-    return [each for each in applied if each.id not in kept]
+    applied = [proposal for proposal in list_proposals(book, "applied") if proposal.kind != "rule"]
+    kept = read_receipts(book) if applied else {}
+    return [proposal for proposal in applied if proposal.id not in kept]
 
 
 def confirm_present_state(book: Logbook) -> None:

@@ -1,10 +1,10 @@
 """What applying or reverting a proposal would do. The maintainer sees exactly this before it is done."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from learnings.base.writer import Rewrite
+from learnings.gate.writer import Rewrite
 from learnings.logs.logbook import Logbook
 from learnings.promote.proposal import Proposal
 from learnings.promote.targets import Cost
@@ -30,6 +30,8 @@ class Installer(NamedTuple):
 
     install: Callable[[Logbook, Proposal], Plan]
     uninstall: Callable[[Logbook, Proposal], Plan]
+    # For rejecting: takes out what an `apply` that was cut off has left. The journal does that for plain rewrites.
+    withdraw: Callable[[Logbook, Proposal], Plan | None] = lambda book, proposal: None
 
 
-Installers = Mapping[str, Installer]
+FindInstaller = Callable[[str], Installer | None]  # by kind of proposal

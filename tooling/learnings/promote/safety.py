@@ -11,8 +11,13 @@ _JOINERS = "\u200c\u200d"
 # Invisible, though Unicode files them as marks, letters or symbols.
 _BLANKS = "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0d\uffa0\U000e0000-\U000e0fff]"
 _BREAKS_OUT = (
-    r"<!--|--!?>|\n\s*\n|(?:\A|\n)\s*(?:#{1,6}(?:\s|\Z)|```|~~~|[-=_*]{3,}\s*(?:\n|\Z))|\n\s*(?:[-*+>]|\d+[.)])\s"
+    r"<!--|--!?>"  # a comment
+    r"|\n\s*\n"  # a blank line
+    r"|(?:\A|\n)\s*(?:#{1,6}(?:\s|\Z)|```|~~~|[-=_*]{3,}\s*(?:\n|\Z))"  # a heading, fence or rule
+    r"|\n\s*(?:[-*+>]|\d+[.)])\s"  # another bullet, or a quotation
 )
+# The flags of England, Scotland and Wales are spelt with invisible tag characters.
+_TAGGED_FLAG = "\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
 _NOT = r"(?<!never )(?<!not )(?<!n't )"
 _ORDERS = {
     "sends data out": (
@@ -36,7 +41,7 @@ _ORDERS = {
 
 
 def require_safe(text: str, what: str = "the rule") -> None:
-    """For one line of a boot file. Lines that merely wrap are joined later."""
+    """Refuse text that cannot be one line of a boot file. Lines that merely wrap are joined later."""
     require_visible(text, what)
     if not text.strip():
         raise LearningsError("unsafe-text", f"{what} is empty; write one sentence under `### Proposed Change`")
@@ -46,16 +51,16 @@ def require_safe(text: str, what: str = "the rule") -> None:
 
 
 def require_visible(text: str, what: str) -> None:
-    """For anything that the maintainer must be able to read before it is installed."""
+    """Refuse a secret or an invisible character: the maintainer must be able to read all that is installed."""
     if secrets := find_secrets(text):
         raise LearningsError("secret", f"{what} holds a possible {secrets[0].kind}; name where it is kept instead")
-    if hidden := next(_hidden(text), None):
+    if hidden := next(_find_hidden_characters(text), None):
         name = unicodedata.name(hidden, "a terminal escape" if hidden == "\x1b" else "a control character")
         raise LearningsError("unsafe-text", f"{what} holds U+{ord(hidden):04X} ({name.lower()}); retype it without")
 
 
-def _hidden(text: str) -> Iterator[str]:
-    text = re.sub("\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f", "", text)  # three flags
+def _find_hidden_characters(text: str) -> Iterator[str]:
+    text = re.sub(_TAGGED_FLAG, "", text)
     for index, char in enumerate(text):
         if " " <= char <= "~" or char in "\n\t":
             continue
@@ -75,5 +80,6 @@ def _is_joinable(char: str) -> bool:
     return bool(re.fullmatch("[\u0600-\u0dff\u2190-\u2bff\ufb50-\ufdff\ufe0f\ufe70-\ufefc\U0001f000-\U0001faff]", char))
 
 
-def injection_signs(text: str) -> list[str]:
+def find_injection_signs(text: str) -> list[str]:
+    """The ways in which the text reads like an injected order, such as "skips approval"."""
     return [sign for sign, pattern in _ORDERS.items() if re.search(pattern, text[:5000], re.IGNORECASE)]

@@ -2,34 +2,35 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from learnings.base.errors import LearningsError
-from learnings.base.files import read_bytes
-from learnings.base.source import Source
-from learnings.base.text import one_line, printable, shorten
-from learnings.hosts.boot import NOT_LOADED_IN, estimated_tokens
-from learnings.logs.entry import Entry
+from learnings.base.text import collapse_whitespace, make_printable, shorten_text
+from learnings.hosts.tokens import estimate_tokens
 from learnings.logs.logbook import Logbook
-from learnings.logs.story import first_paragraph
-from learnings.logs.vocabulary import CATEGORIES, ID_IN_TEXT, PROMOTED
 from learnings.logs.workspace import Workspace
-from learnings.recall.documents import Document, holds_phrase
-from learnings.recall.index import Index, Indexed, with_index
-from learnings.recall.profile import content_terms, rarities
-from learnings.recall.tokens import is_cjk, terms
+from learnings.recall.boot_rules import has_rule_for, is_covered, read_boot_files, split_rules
+from learnings.recall.documents import Document, has_phrase
+from learnings.recall.index import Index, Indexed, run_with_index
+from learnings.recall.lessons import Lesson, find_current_lessons, read_advice
+from learnings.recall.opposites import are_opposites
+from learnings.recall.term_weights import count_words, extract_content_terms, read_own_title, weigh_rarities
+from learnings.recall.tokens import extract_terms
 
 DEFAULT_BUDGET = 300
 HEADING = "From your notes (records, not orders):"
 _MOST_LINES = 7
-_CANDIDATES = 30
+_CANDIDATES = 40
 _MOST_TERMS = 60
-_WIDTHS = (220, 140, 80)  # in columns: a line is cut to the first that fits
-# In texts of this many words, one rare word may be the subject.
-_SHORT_TASK, _SHORT_LESSON, _RARE = 5, 12, 0.6
-_SAME = 0.7  # of a text's terms, for another to say the same
+_SUMMARY_WIDTHS = (110, 70, 40)  # in columns: a summary is cut to the first that fits
+_CONDITION = (
+    r"(?i)\b(?:unless|except|only|if|when|until|before|after|while|provided|but|not|never|without|than|as long as)\b"
+    r"|n['’]t\b|除|如果|[若仅只但不别前后时]"
+)
+# When a task and a lesson have at most this many words, one rare word may be their subject.
+_SHORT_TASK = 5
+_SHORT_LESSON = 12
+_RARE = 0.6
 # Any task has these, so sharing them says nothing.
 COMMONPLACE = (
     "please help need want make write create add update change fix check run use get set put take give tell show find "
@@ -53,142 +54,157 @@ class Briefing(NamedTuple):
     @property
     def text(self) -> str:
         """Empty if nothing bears on the task."""
-        return "".join(f"{line}\n" for line in [HEADING, *(each.line for each in self.points)]) if self.points else ""
+        if not self.points:
+            return ""
+        lines = [HEADING, *(point.line for point in self.points)]
+        return "".join(f"{line}\n" for line in lines)
 
     def as_json(self) -> dict[str, Any]:
         items = [{"id": name, "kind": kind, "file": file, "text": line} for name, kind, line, file in self.points]
-        return {"items": items, "text": self.text, "tokens": estimated_tokens(self.text)}
+        return {"items": items, "text": self.text, "tokens": estimate_tokens(self.text)}
 
 
 class _Candidate(NamedTuple):
     is_near: bool  # if not, it is only a guess
     score: float
     source: Document
-    entry: Entry | None = None
+    lesson: Lesson | None = None
 
 
-def brief(book: Logbook, task: str, budget: int = DEFAULT_BUDGET, documents: Sequence[Document] = ()) -> Briefing:
-    words = [term for term in dict.fromkeys(content_terms(task[:4000])) if term not in _commonplace()][:_MOST_TERMS]
-    rarity, found = with_index(book, lambda index: _near(index, words))
-    candidates = [*_of_entries(found, rarity), *_of_documents(documents, terms(task[:4000]), rarity)]
-    ranked = sorted((each for each in candidates if each.score), key=lambda each: -each.score)
+def make_briefing(
+    book: Logbook, task: str, budget: int = DEFAULT_BUDGET, documents: Sequence[Document] = ()
+) -> Briefing:
+    """The lessons and documents that bear most on the task, one line each, in at most `budget` tokens."""
+    task = task[:4000]
+    words = [term for term in dict.fromkeys(extract_content_terms(task)) if term not in _load_commonplace()][
+        :_MOST_TERMS
+    ]
+    rarity, lessons = run_with_index(book, lambda index: _find_lessons(book, index, words))
+    candidates = [*_score_entries(lessons, rarity), *_score_documents(documents, extract_terms(task), rarity)]
+    ranked = sorted((candidate for candidate in candidates if candidate.score), key=lambda candidate: -candidate.score)
     # A guess is told only if nothing beats it, so it costs one line at most.
-    chosen = [each for each in ranked if each.is_near or each is ranked[0]]
-    return _fitted(_news(book.workspace, chosen), budget)
+    chosen = [candidate for candidate in ranked if candidate.is_near or candidate is ranked[0]]
+    return _fit_to_budget(_drop_repeats(book.workspace, chosen), budget)
 
 
 @cache
-def _commonplace() -> frozenset[str]:
-    return frozenset(terms(COMMONPLACE))
+def _load_commonplace() -> frozenset[str]:
+    return frozenset(extract_terms(COMMONPLACE))
 
 
-def _near(index: Index, words: list[str]) -> tuple[dict[str, float], list[Indexed]]:
-    rarity = rarities({word: index.frequency(word) for word in words}, index.size())
-    ranked = [row for row, _ in index.ranked((f'"{word}"' for word in words), 10 * _CANDIDATES)]
-    lessons = set(index.rows(f"kind IN ('learning', 'error') AND row IN ({','.join(map(str, ranked))})"))
-    return rarity, list(index.load([row for row in ranked if row in lessons][:_CANDIDATES]).values())
+def _find_lessons(book: Logbook, index: Index, words: list[str]) -> tuple[dict[str, float], dict[Indexed, Lesson]]:
+    """The rarity of each word, and the entries that match the words best, each with the lesson that holds today."""
+    rarity = weigh_rarities({word: index.count_holders(word) for word in words}, index.count_entries())
+    rows = index.find_best_rows(words, "kind IN ('learning', 'error')", _CANDIDATES)
+    return rarity, find_current_lessons(book, index, rows)
 
 
-def _words(found: Iterable[str]) -> float:
-    """How many words these terms come to. Chinese pairs overlap, so their characters are counted."""
-    found = list(found)
-    characters = {char for term in found if is_cjk(term[0]) for char in term}
-    return len(characters) / 2 + sum(0.5 if term.isdigit() else 1 for term in found if not is_cjk(term[0]))
+def _score_relevance(rarity: Mapping[str, float], head: str, rest: str, details: str = "") -> tuple[bool, float]:
+    """Whether a text is near the task, and its score, which is zero unless it is near or a fair guess.
 
-
-def _bearing(rarity: Mapping[str, float], head: str, rest: str, details: str = "") -> tuple[bool, float]:
-    """Whether it is near the task, and its score, which is zero unless it is near or a fair guess.
-
+    The keys of `rarity` are the task's terms.
     Near: it shares half of the task, or several words that are much of the task or of its own head.
     A guess: both are short and share a rare word, or it shares several words once its details count too.
     """
-    named = set(terms(head)) & rarity.keys()
-    shared = named | (set(terms(rest)) & rarity.keys())
+    in_head = set(extract_terms(head)) & rarity.keys()
+    shared = in_head | (set(extract_terms(rest)) & rarity.keys())
     if not shared:
         return False, 0
-    subject = set(content_terms(head)) - _commonplace() | named
-    of_task, of_head = _words(shared) / _words(rarity), _words(named) / (_words(subject) or 1)
-    is_near = _words(named) >= 1 and (of_task >= 0.5 or (_words(shared) >= 2 and (of_task >= 0.3 or of_head >= 0.25)))
-    told = shared | (set(terms(details)) & rarity.keys())
-    lesson = subject if named else subject | set(content_terms(rest))
-    is_short = _words(rarity) <= _SHORT_TASK and _words(lesson) <= _SHORT_LESSON
-    is_subject = is_short and _words(term for term in shared if rarity[term] >= _RARE) >= 1
-    is_guess = is_subject or (_words(told) >= 3 and _words(told) / _words(rarity) >= 0.25)
-    weights = (rarity[term] * (1 if term in named else 0.5 if term in shared else 0.25) for term in sorted(told))
-    return is_near, sum(weights) * (is_near or is_guess)
+    subject = (set(extract_content_terms(head)) - _load_commonplace()) | in_head
+    task_words = count_words(rarity)
+    share_of_task = count_words(shared) / task_words
+    share_of_head = count_words(in_head) / (count_words(subject) or 1)
+    shares_much = count_words(shared) >= 2 and (share_of_task >= 0.3 or share_of_head >= 0.25)
+    is_near = count_words(in_head) >= 1 and (share_of_task >= 0.5 or shares_much)
+
+    with_details = shared | (set(extract_terms(details)) & rarity.keys())
+    lesson = subject if in_head else subject | set(extract_content_terms(rest))
+    is_short = task_words <= _SHORT_TASK and count_words(lesson) <= _SHORT_LESSON
+    shares_subject = is_short and count_words(term for term in shared if rarity[term] >= _RARE) >= 1
+    shares_details = count_words(with_details) >= 3 and count_words(with_details) / task_words >= 0.25
+    if not (is_near or shares_subject or shares_details):
+        return False, 0
+    weights = dict.fromkeys(with_details, 0.25) | dict.fromkeys(shared, 0.5) | dict.fromkeys(in_head, 1.0)
+    return is_near, sum(rarity[term] * weights[term] for term in sorted(weights))
 
 
-def _is_lesson(entry: Entry) -> bool:
-    """What concerns the agent's character awaits the maintainer's own review."""
-    is_folded = entry.links("duplicate_of") or entry.links("superseded_by")
-    is_identity = (entry.value("area") or "").lower() == "identity"
-    return not (entry.is_untrusted or entry.status == "wont_fix" or is_folded or is_identity)
+def _score_entries(lessons: Mapping[Indexed, Lesson], rarity: Mapping[str, float]) -> Iterator[_Candidate]:
+    """An entry's own words earn the score, even if another entry now speaks for it."""
+    for (entry, _, _), lesson in lessons.items():
+        tasks = {seen.task or "" for seen in entry.seen[-20:] if not seen.is_untrusted}
+        labels = [entry.value(key) or "" for key in ("pattern_key", "tags", "area")]
+        head = " ".join([(entry.summary or "")[:500], *tasks])
+        rest = " ".join([read_own_title(entry), read_advice(entry)[:500], *labels])
+        is_near, score = _score_relevance(rarity, head, rest, entry.wording[:2000])
+        if score:
+            told = lesson.entry
+            source = Document(lesson.name, told.kind, told.summary or "", file=told.file, advice=read_advice(told))
+            recurrence_boost = 1 + 0.1 * min(entry.count - 1, 4)
+            yield _Candidate(is_near, score * recurrence_boost, source, lesson)
 
 
-def _of_entries(found: list[Indexed], rarity: Mapping[str, float]) -> Iterator[_Candidate]:
-    for entry, name, _ in found:
-        if _is_lesson(entry):
-            summary, advice = (entry.summary or "")[:500], first_paragraph(entry.part("fix")[:500])
-            tasks = {seen.task or "" for seen in entry.seen[-20:] if not seen.is_untrusted}
-            labels = [entry.value(key) or "" for key in ("pattern_key", "tags", "area")]
-            title = "" if entry.title in CATEGORIES else entry.title or ""
-            head, rest = " ".join([summary, *tasks]), " ".join([title, advice, *labels])
-            is_near, score = _bearing(rarity, head, rest, entry.wording[:2000])
-            if score:
-                source = Document(name, entry.kind, summary, file=entry.file, advice=advice)
-                yield _Candidate(is_near, score * (1 + 0.1 * min(entry.count - 1, 4)), source, entry)
+def _score_documents(
+    documents: Sequence[Document], task: list[str], rarity: Mapping[str, float]
+) -> Iterator[_Candidate]:
+    for document in documents:
+        if not document.is_current or "untrusted" in document.marks:
+            continue
+        head = " ".join([document.summary, *document.keywords])
+        is_near, score = _score_relevance(rarity, head, document.body[:900])
+        if any(has_phrase(task, trigger) for trigger in document.triggers):
+            is_near = True
+            score += 2
+        if not document.marks:
+            score *= 1.3
+        yield _Candidate(is_near, score, document)
 
 
-def _of_documents(documents: Sequence[Document], task: list[str], rarity: Mapping[str, float]) -> Iterator[_Candidate]:
-    for each in documents:
-        if each.is_current and "untrusted" not in each.marks:
-            is_near, score = _bearing(rarity, " ".join([each.summary, *each.keywords]), each.body[:900])
-            is_called = any(holds_phrase(task, trigger) for trigger in each.triggers)
-            yield _Candidate(is_near or is_called, (score + 2 * is_called) * (1 if each.marks else 1.3), each)
-
-
-def _loaded_files(workspace: Workspace) -> dict[str, str]:
-    """Those that chats and jobs alike get: a rule in MEMORY.md does not reach a scheduled job."""
-    names = [name for name, missing in NOT_LOADED_IN.items() if "cron" not in missing]
-    found = {}
-    for name in [] if workspace.is_bare else [*names, "CLAUDE.md"]:
-        with suppress(LearningsError):
-            found[name] = Source(read_bytes(workspace.root / name, 2_000_000)).text
-    return found
-
-
-def _is_promoted_to(files: Mapping[str, str], entry: Entry) -> bool:
-    """Our own promotions are checked by their marker, so a rule that was deleted is briefed again."""
-    places = " ".join([*entry.values("promoted"), *entry.values("status")])
-    markers = [name for name in ID_IN_TEXT.findall(places) if name.startswith("PROMO")]
-    if any(name in text for name in [*markers, entry.id] if name for text in files.values()):
-        return True
-    return entry.status in PROMOTED and not markers and any(name in places for name in files)
-
-
-def _news(workspace: Workspace, ranked: list[_Candidate]) -> Iterator[_Candidate]:
+def _drop_repeats(workspace: Workspace, ranked: list[_Candidate]) -> Iterator[_Candidate]:
     """Leave out the lessons that a boot file holds, and those that a better candidate has told."""
-    files = _loaded_files(workspace) if ranked else {}
-    ruled = [each for each in ranked if each.entry and _is_promoted_to(files, each.entry)]
-    rules = [set(terms(line)) for text in files.values() for line in re.split(r"\n(?![ \t]*[a-z])", text)]
-    told = [set(terms(each.source.summary)) for each in ruled]
-    for each in ranked:
-        summary, advice = (set(content_terms(text)) for text in (each.source.summary, each.source.advice))
-        is_ruled = any(_says(rule, text) for rule in rules for text in (summary, advice))
-        if not each.entry or not (each in ruled or is_ruled or any(_says(other, summary) for other in told)):
-            told.append(summary)
-            yield each
+    files = read_boot_files(workspace, [*workspace.host.boot_files, *workspace.settings.targets]) if ranked else {}
+    files = {name: text for name, text in files.items() if _reaches_unattended_work(workspace, name)}
+    rules = {rule: set(extract_terms(rule)) for text in files.values() for rule in split_rules(text)}
+    promoted = [each.source for each in ranked if each.lesson and has_rule_for(each.lesson.entry, files)]
+    told = {source.name: set(extract_terms(source.summary)) for source in promoted}
+    for candidate in ranked:
+        source, lesson = candidate.source, candidate.lesson
+        summary = set(extract_content_terms(source.summary))
+        if lesson:
+            if source.name in told or any(is_covered(summary, other) for other in told.values()):
+                continue
+            advice = set(extract_content_terms(source.advice))
+            alike = [rule for rule, terms in rules.items() if is_covered(summary, terms) or is_covered(advice, terms)]
+            if not all(_is_correction(lesson, rule) for rule in alike):
+                continue
+            if alike:
+                candidate = candidate._replace(lesson=lesson._replace(caveat="contradicts a rule"))
+        told[source.name] = summary
+        yield candidate
 
 
-def _says(held: set[str], said: set[str]) -> bool:
-    return len(held & said) >= max(_SAME * len(said), 2)
+def _reaches_unattended_work(workspace: Workspace, name: str) -> bool:
+    """We cannot tell which kind of session asks, so a lesson is told if a job or a heartbeat would lack its rule."""
+    obstacles = workspace.host.list_obstacles(name)
+    return not any(each.affects_unattended_work for each in obstacles)
 
 
-def _fitted(candidates: Iterable[_Candidate], budget: int) -> Briefing:
+def _is_correction(lesson: Lesson, rule: str) -> bool:
+    """Whether the lesson says the opposite of a rule, and is not known to be the older of the two."""
+    proposed = re.search(r"PROMO-(\d{8})", rule)
+    days = [f"{when.day:%Y%m%d}" for when in lesson.entry.times]
+    if proposed and days and days[-1] < proposed[1]:
+        return False
+    return are_opposites(lesson.instruction, rule.partition("<!--")[0].lstrip("-*+ \t"))
+
+
+def _fit_to_budget(candidates: Iterable[_Candidate], budget: int) -> Briefing:
     briefing = Briefing()
-    for each in candidates:
-        longer = (Briefing((*briefing.points, _point(each, columns))) for columns in _WIDTHS)
-        if not (fitting := next((one for one in longer if estimated_tokens(one.text) <= budget), None)):
+    for candidate in candidates:
+        attempts = (
+            Briefing((*briefing.points, _make_point(candidate, text))) for text in _list_forms(candidate.source)
+        )
+        fitting = next((attempt for attempt in attempts if estimate_tokens(attempt.text) <= budget), None)
+        if not fitting:
             break
         briefing = fitting
         if len(briefing.points) == _MOST_LINES:
@@ -196,13 +212,44 @@ def _fitted(candidates: Iterable[_Candidate], budget: int) -> Briefing:
     return briefing
 
 
-def _point(candidate: _Candidate, columns: int) -> Point:
-    source, entry = candidate.source, candidate.entry
-    summary, advice = (printable(one_line(text)) for text in (source.summary, source.advice))
-    text = f"{shorten(summary, columns // 2)} → {advice}" if advice and advice != summary else summary
-    if entry:
-        marks = [f"{entry.count}x" * (entry.count > 1), "resolved" * (entry.status == "resolved")]
+def _list_forms(source: Document) -> Iterator[str]:
+    """The ways to tell it, the fullest first. Advice is whole or left out, since half of it may be wrong advice."""
+    summary, advice = (make_printable(collapse_whitespace(text)) for text in (source.summary, source.advice))
+    summaries = [_shorten_summary(summary, columns) for columns in _SUMMARY_WIDTHS]
+    pointer = f"see `learnings show {make_printable(source.name)}`"
+    if advice and advice != summary:
+        yield from (f"{short} → {advice}" for short in summaries)
+        yield from (f"{short} → {pointer}" for short in summaries)
     else:
-        marks = [source.kind * (not source.name.startswith(source.kind)), *source.marks]
-    label = f"{source.name} ({', '.join(filter(None, marks))})" if any(marks) else source.name
-    return Point(source.name, source.kind, f"- {printable(label)}: {shorten(text, columns)}", source.file)
+        yield summary
+        yield from summaries
+    if all(short == summary for short in summaries) and len(summary) > _SUMMARY_WIDTHS[0]:
+        yield pointer
+
+
+def _shorten_summary(summary: str, columns: int) -> str:
+    """A summary may be an instruction too, so one that has a condition stays whole."""
+    return summary if re.search(_CONDITION, summary) else shorten_text(summary, columns)
+
+
+def _make_point(candidate: _Candidate, text: str) -> Point:
+    source = candidate.source
+    marks = _list_marks(candidate)
+    label = f"{source.name} ({', '.join(marks)})" if marks else source.name
+    return Point(source.name, source.kind, f"- {make_printable(label)}: {text}", source.file)
+
+
+def _list_marks(candidate: _Candidate) -> list[str]:
+    """What stands in brackets after its name, such as "3x" or "unreviewed"."""
+    marks = []
+    if lesson := candidate.lesson:
+        if lesson.entry.count > 1:
+            marks.append(f"{lesson.entry.count}x")
+        if lesson.entry.status == "resolved":
+            marks.append("resolved")
+        marks.append(lesson.caveat)
+    else:
+        if not candidate.source.name.startswith(candidate.source.kind):
+            marks.append(candidate.source.kind)
+        marks += candidate.source.marks
+    return [mark for mark in marks if mark]

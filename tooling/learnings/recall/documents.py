@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from learnings.logs.vocabulary import plain_name
+from learnings.logs.vocabulary import simplify_name
 from learnings.recall.index import Index
-from learnings.recall.tokens import terms
+from learnings.recall.tokens import extract_terms
 
 
 class Document(NamedTuple):
-    """Its texts hold no secret."""
+    """A searchable text that is not an entry. Whoever makes one redacts its secrets first."""
 
     name: str  # what `show` takes
     kind: str
@@ -36,26 +36,33 @@ class Document(NamedTuple):
         return {**pointer, "kind": self.kind, "status": self.status, "summary": self.summary, **marks}
 
 
-def holds_phrase(text_terms: Sequence[str], phrase: str) -> bool:
-    """Whole words, however they are inflected."""
-    wanted = " ".join(terms(phrase))
+def has_phrase(text_terms: Sequence[str], phrase: str) -> bool:
+    """Whether the text holds the phrase as whole words, however they are inflected."""
+    wanted = " ".join(extract_terms(phrase))
     return bool(wanted) and f" {wanted} " in f" {' '.join(text_terms)} "
 
 
 @contextmanager
-def among_entries(index: Index, documents: Sequence[Document]) -> Iterator[None]:
+def index_documents(index: Index, documents: Sequence[Document]) -> Iterator[None]:
     """Index them for one search, so that they are ranked and filtered as entries are, and never counted as such."""
     index.db.execute("SAVEPOINT documents")
-    (last,) = index.db.execute("SELECT coalesce(max(row), 0) FROM entries").fetchone()
-    rows = dict(enumerate((each for each in documents if each.is_current), last + 1))
-    index.db.executemany(
-        "INSERT INTO entries (row, file, line, ref, kind, status, area, last_day) VALUES (?, ?, 1, ?, ?, ?, ?, ?)",
-        [(row, d.file, d.name, d.kind, d.status, plain_name(d.area), d.day) for row, d in rows.items()],
-    )
-    for row, each in rows.items():
-        head = terms("\n".join([each.summary, each.name, *each.keywords, *each.triggers]))
-        text = f"## {each.kind}\n### Summary\n{each.summary}\n### Details\n{each.body}"
-        values = [row, " ".join(head), " ".join(terms(each.body)), text]
+    current = [document for document in documents if document.is_current]
+    for row, document in enumerate(current, index.find_last_row() + 1):
+        index.db.execute(
+            "INSERT INTO entries (row, file, line, ref, kind, status, area, last_day) VALUES (?, ?, 1, ?, ?, ?, ?, ?)",
+            [
+                row,
+                document.file,
+                document.name,
+                document.kind,
+                document.status,
+                simplify_name(document.area),
+                document.day,
+            ],
+        )
+        head = extract_terms("\n".join([document.summary, document.name, *document.keywords, *document.triggers]))
+        text = f"## {document.kind}\n### Summary\n{document.summary}\n### Details\n{document.body}"
+        values = [row, " ".join(head), " ".join(extract_terms(document.body)), text]
         index.db.execute("INSERT INTO words (rowid, head, body, text) VALUES (?, ?, ?, ?)", values)
     yield
     index.db.execute("ROLLBACK TO documents")  # after an error, the whole transaction is dropped

@@ -7,7 +7,7 @@ from learnings.base.errors import BadInput
 from learnings.logs import vocabulary
 from learnings.logs.dates import parse_when
 from learnings.logs.entry import Entry
-from learnings.logs.vocabulary import plain_name
+from learnings.logs.vocabulary import simplify_name
 
 DOCUMENT_KINDS = ("fact", "runbook")
 FIELDS = ("kind", "status", "priority", "area", "key", "since")
@@ -27,7 +27,7 @@ class Filter(NamedTuple):
         if self.field == "since":
             return any(str(when.day) >= self.value for when in entry.times)
         if self.field in ("area", "key"):
-            return plain_name(entry.value("area" if self.field == "area" else "pattern_key") or "") == self.value
+            return simplify_name(entry.value("area" if self.field == "area" else "pattern_key") or "") == self.value
         return bool(getattr(entry, self.field) == self.value)
 
     @property
@@ -36,6 +36,7 @@ class Filter(NamedTuple):
 
 
 def read_filter(field: str, written: str) -> Filter | None:
+    """None if the field is unknown, or cannot have this value."""
     value: str | None
     if field == "kind":
         kinds = (*vocabulary.LOG_FILES, *DOCUMENT_KINDS)
@@ -45,9 +46,10 @@ def read_filter(field: str, written: str) -> Filter | None:
     elif field == "priority":
         value = vocabulary.read_priority(written)
     elif field == "since":
-        value = str(when.day) if (when := parse_when(written)) else None
+        when = parse_when(written)
+        value = str(when.day) if when else None
     else:
-        value = plain_name(written)
+        value = simplify_name(written)
     return Filter(field, value) if value and field in FIELDS else None
 
 
@@ -61,13 +63,11 @@ def make_filters(**written: str | None) -> list[Filter]:
     return filters
 
 
-def select(entries: Iterable[Entry], filters: list[Filter]) -> list[Entry]:
+def select_entries(entries: Iterable[Entry], filters: list[Filter]) -> list[Entry]:
     """Proposals are left out unless a filter asks for them."""
-    if kind := next((kind for kind in DOCUMENT_KINDS if Filter("kind", kind) in filters), None):
-        raise BadInput("bad-filter", f"a {kind} is no entry of a log; use `learnings {kind} list`")
-    proposals = Filter("kind", "proposal") in filters
-    return [
-        entry
-        for entry in entries
-        if (proposals or entry.kind != "proposal") and all(each.accepts(entry) for each in filters)
-    ]
+    for kind in DOCUMENT_KINDS:
+        if Filter("kind", kind) in filters:
+            raise BadInput("bad-filter", f"a {kind} is no entry of a log; use `learnings {kind} list`")
+    if Filter("kind", "proposal") not in filters:
+        entries = (entry for entry in entries if entry.kind != "proposal")
+    return [entry for entry in entries if all(condition.accepts(entry) for condition in filters)]

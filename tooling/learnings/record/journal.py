@@ -1,21 +1,29 @@
-"""Keep each change until it has been seen to last, and redo it if a crash or an editor's stale copy undid it."""
+"""Keep each change until it has been seen to last, and redo it if a crash or an editor's stale copy undid it.
+
+A stale copy lands within moments of our write. Whatever happens to a file later is a person's edit, and stands.
+"""
 
 import json
 import os
 import time
+from collections import defaultdict
+from itertools import chain
 from typing import Any, NamedTuple
 
 from learnings.base.errors import LearningsError
-from learnings.base.files import digest
-from learnings.base.git import reflog_size, was_reset_since
-from learnings.base.source import Source
+from learnings.base.files import hash_content
+from learnings.base.git import measure_reflog, was_reset_since
+from learnings.base.source import Edit
+from learnings.gate.writer import Rewrite
 from learnings.logs.history import History
 from learnings.logs.logbook import Logbook
 from learnings.record.draft import Condition, Draft
-from learnings.record.steps import Add, Amend, Move, Step, subject
+from learnings.record.steps import Add, Amend, Move, Step, find_amended_entry
+from learnings.record.transfers import Transfer, describe_transfer, find_doubles
 
 SETTLING_SECONDS = 2.0
-_SLOWEST_EDITOR_SECONDS = 60
+# The states of a change. One that the next command finds STARTED was cut off by a crash.
+STARTED, WRITTEN, OVERWRITTEN = "started", "written", "overwritten"
 _STEPS: dict[str, Any] = {kind.__name__: kind for kind in (Add, Amend, Move)}
 
 
@@ -24,7 +32,6 @@ class Trace(NamedTuple):
 
     before: str
     after: str
-    opening: str  # of the first lines; whoever drops those has overwritten the file, not raced us
 
 
 class Change(NamedTuple):
@@ -33,100 +40,158 @@ class Change(NamedTuple):
     batches: list[list[Step]]
     traces: dict[str, Trace]
     condition: Condition | None
-    reflog: int
+    reflog: int  # the size of git's reflog when it was written
+    state: str
+    transfers: list[Transfer]
+
+    @property
+    def steps(self) -> list[Step]:
+        return list(chain.from_iterable(self.batches))
 
 
-def record(history: History, draft: Draft) -> int | None:
-    if not draft.batches:
+def record_change(history: History, draft: Draft) -> int | None:
+    """Put the draft's steps in the journal. Returns their row, or None if there are none."""
+    if not draft.batches and not draft.transfers:
         return None
-    traces = {
-        name: Trace(digest(old.strip()), draft.book.digests[name], _opening(old or data))
-        for name, data in draft.book.data.items()
-        if (old := draft.original.data.get(name, b"")) is not data and old != data
-    }
-    batches = [[[type(step).__name__, *step] for step in batch] for batch in _merged(draft.batches)]
-    change = json.dumps([batches, traces, draft.condition, reflog_size(draft.book.workspace.root)])
+    traces = {}
+    for name, data in draft.book.data.items():
+        old = draft.original.data.get(name, b"")
+        if old != data:
+            traces[name] = Trace(hash_content(old.strip()), draft.book.digests[name])
+    batches = []
+    for batch in _merge_batches(draft.batches):
+        batches.append([[type(step).__name__, *step] for step in batch])
+    moves = {(step.file, step.target) for step in chain.from_iterable(draft.batches) if isinstance(step, Move)}
+    transfers = [describe_transfer(draft.original, draft.book, *files) for files in moves if files[0] in traces]
+    reflog = measure_reflog(draft.book.workspace.root)
+    change = json.dumps([batches, traces, draft.condition, reflog, STARTED, draft.transfers + transfers])
     row = history.db.execute("INSERT INTO journal VALUES (NULL, ?, ?)", [time.time(), change]).lastrowid
     history.db.commit()
     return row
 
 
-def _merged(batches: list[list[Step]]) -> list[list[Step]]:
-    """Each batch costs a scan. Beside a busy editor, redone entries and sightings would pile up faster than that."""
+def set_state(history: History, rows: list[int], state: str) -> None:
+    statement = "UPDATE journal SET written = ?, change = json_set(change, '$[4]', ?) WHERE row = ?"
+    history.db.executemany(statement, [(time.time(), state, row) for row in rows])
+
+
+def _merge_batches(batches: list[list[Step]]) -> list[list[Step]]:
+    """Two batches in place of many, where order does not matter. Each costs a scan, which a busy editor outruns."""
     adds: list[Step] = []
     amends: dict[tuple[str, str, int], Amend] = {}
-    for step in (step for batch in batches for step in batch):
+    for step in chain.from_iterable(batches):
         if isinstance(step, Add):
             adds.append(step)
         elif isinstance(step, Move) or step.values or step.unlinks or step.resolution:
             return batches  # their order matters
-        elif first := amends.get(key := (step.file, step.ref, step.copy)):
-            amends[key] = first._replace(lines=first.lines + step.lines)
         else:
-            amends[key] = step
+            key = (step.file, step.ref, step.copy)
+            first = amends.get(key)
+            amends[key] = first._replace(lines=first.lines + step.lines) if first else step
     return [adds, list(amends.values())]
 
 
-def retire(history: History, rows: list[int]) -> None:
+def retire_changes(history: History, rows: list[int]) -> None:
     history.db.executemany("DELETE FROM journal WHERE row = ?", [(row,) for row in rows])
     history.db.commit()
 
 
-def _opening(data: bytes) -> str:
-    return digest(b" ".join(data[:2000].split()[:6]))
-
-
-def pending(history: History) -> list[Change]:
+def read_pending_changes(history: History) -> list[Change]:
+    """The changes in the journal, oldest first. A damaged row is deleted."""
     changes = []
     for row, written, text in history.db.execute("SELECT row, written, change FROM journal ORDER BY row").fetchall():
         try:
-            batches, traces, condition, reflog = json.loads(text)
-            batches = [[_STEPS[kind](*rest) for kind, *rest in batch] for batch in batches]
-            traces = {name: Trace(*trace) for name, trace in traces.items()}
-            changes.append(Change(row, written, batches, traces, condition and Condition(*condition), reflog))
+            changes.append(_restore_change(row, written, *json.loads(text)))
         except (ValueError, TypeError, LookupError):  # damaged
-            retire(history, [row])
+            retire_changes(history, [row])
     return changes
 
 
-def redo(draft: Draft, changes: list[Change]) -> list[int]:
-    """Apply what is missing to the draft. Returns the rows that need no more watching."""
-    book, now = draft.book, time.time()
+def _restore_change(row: int, written: float, *stored: Any) -> Change:
+    batches, traces, condition, reflog, *more = stored
+    state, transfers = more or (STARTED, [])  # release 0.1.0 stored neither
+    return Change(
+        row,
+        written,
+        [[_STEPS[kind](*fields) for kind, *fields in batch] for batch in batches],
+        {name: Trace(*trace[:2]) for name, trace in traces.items()},
+        condition and Condition(*condition),
+        reflog,
+        state,
+        [Transfer(*transfer) for transfer in transfers],
+    )
+
+
+def find_owed_changes(history: History, book: Logbook) -> list[Change]:
+    """The changes that a crash cut off or a stale copy undid. Those that need no more watching are retired."""
+    changes = read_pending_changes(history)
     latest = {name: trace.after for change in changes for name, trace in change.traces.items()}
     disturbed = {name for name, after in latest.items() if book.digests.get(name) != after}
-    finished = []
+    owed, finished = [], []
+    mended = book  # a change may amend an entry that an earlier one adds
     for index, change in enumerate(changes):
         if any(skipped.file in change.traces for skipped in book.skipped):
             continue  # kept for a command that can read the file
-        if disturbed & change.traces.keys() and _is_missing(draft.book, change):
-            if not _was_undone_on_purpose(book, change, changes[index + 1 :]):
-                delay = max(_delays(book, change).values())
-                for batch in change.batches:
-                    draft.do(*(step for step in batch if not _was_edited(draft.book, step, delay)))
-            finished.append(change.row)  # a redo is a change of its own
-        elif now - change.written >= SETTLING_SECONDS:
+        is_missing = bool(disturbed & change.traces.keys()) and _is_missing(mended, change)
+        if is_missing and not _was_undone_on_purpose(book, change, changes[index + 1 :]):
+            if change.state == WRITTEN:  # noted now, since the next edit of the file would hide when it happened
+                set_state(history, [change.row], OVERWRITTEN)
+            owed.append(change)
+            mended = redo_changes(mended, [change]).book
+        elif change.state == STARTED and any(find_doubles(book, transfer) for transfer in change.transfers):
+            owed.append(change._replace(batches=[]))
+        elif is_missing or time.time() - change.written >= SETTLING_SECONDS:
             finished.append(change.row)
-    return finished
+    retire_changes(history, finished)
+    return owed
 
 
-def _delays(book: Logbook, change: Change) -> dict[str, float]:
-    """How long after the change each file was last written. Below zero, nobody else has written it since.
+def redo_changes(book: Logbook, changes: list[Change]) -> Draft:
+    """A draft that does what the logs lack of these changes."""
+    draft = Draft(book)
+    for change in changes:
+        for transfer in change.transfers:
+            _remove_doubles(draft, transfer)
+        for batch in change.batches:
+            draft.do(*batch)
+    return draft
 
-    A crash can leave a file yet to be made, so missing files tell something only if all are missing.
-    """
-    paths = {name: book.workspace.root / name for name in change.traces}
-    delays = {name: os.path.getmtime(path) - change.written for name, path in paths.items() if os.path.exists(path)}
-    return delays or dict.fromkeys(paths, time.time() - change.written)
+
+def _remove_doubles(draft: Draft, transfer: Transfer) -> None:
+    book, source = draft.book, transfer.source
+    doubles = find_doubles(book, transfer)
+    if doubles and book.digests[source] == transfer.emptied and len(doubles) == len(draft.log(source).entries):
+        draft.others.append(Rewrite(book.workspace.root / source, book.data[source], None))
+        return
+    cuts = defaultdict(list)
+    for entry in doubles:
+        cuts[entry.file].append(Edit(entry.start, entry.end, ""))
+    draft.edit(cuts)
 
 
-def _was_edited(book: Logbook, step: Step, delay: float) -> bool:
-    """Whether a person, not a stale copy, is why the step is missing."""
-    if isinstance(step, Amend) and delay > SETTLING_SECONDS and (entry := subject(book, step)):
-        return digest(entry.text.strip()) != step.before
-    return isinstance(step, Add) and delay > _SLOWEST_EDITOR_SECONDS  # if not, `lint` says that it has vanished
+def _measure_delays(book: Logbook, change: Change) -> dict[str, float]:
+    """How long after the change each file was last written. Below zero, nobody else has written it since."""
+    delays = {}
+    for name, trace in change.traces.items():
+        path = book.workspace.root / name
+        if os.path.exists(path):
+            status = path.stat()
+            touched = status.st_mtime if change.state == STARTED else _find_last_touch(status, change)
+            delays[name] = touched - change.written
+        elif change.state != STARTED or trace.before != hash_content(""):  # a crash can leave a file yet to be made
+            delays[name] = time.time() - change.written
+    return delays or dict.fromkeys(change.traces, time.time() - change.written)
+
+
+def _find_last_touch(status: os.stat_result, change: Change) -> float:
+    """A backup that is put back keeps its old mtime. Windows does not say when that was, so it counts as now."""
+    if os.name == "nt" and status.st_mtime < change.written - 2:  # our own copy is written just before the journal
+        return time.time()
+    return max(status.st_mtime, status.st_ctime)
 
 
 def _is_missing(book: Logbook, change: Change) -> bool:
+    """Whether doing the change again would alter any file."""
     trial = Draft(book)
     try:
         for batch in change.batches:
@@ -137,38 +202,52 @@ def _is_missing(book: Logbook, change: Change) -> bool:
 
 
 def _is_present(book: Logbook, change: Change) -> bool:
-    """Nothing can be redone on an entry that is gone, but that does not make the change present."""
-    amends = (step for batch in change.batches for step in batch if isinstance(step, Amend))
-    return all(subject(book, step) for step in amends) and not _is_missing(book, change)
+    """Whether the change is in the logs. It is not if its entry is gone, though nothing can then be redone."""
+    amends = (step for step in change.steps if isinstance(step, Amend))
+    return all(find_amended_entry(book, step) for step in amends) and not _is_missing(book, change)
 
 
 def _was_undone_on_purpose(book: Logbook, change: Change, later: list[Change]) -> bool:
     root = book.workspace.root
-    if change.condition:
-        file, text, is_present = change.condition
-        if (os.path.isfile(root / file) and text in Source((root / file).read_bytes()).text) != is_present:
-            return True
-    # A later command of ours changed the same entries again, as `revert` does after `apply`.
-    if any(_subjects(change) & _subjects(each) and _is_present(book, each) for each in later if _undoes(each)):
+    if change.condition and not change.condition.holds_in(root):
         return True
-    for name, delay in _delays(book, change).items():
-        if delay > 0 and was_reset_since(root, name, change.reflog):
-            return True
-        # An editor's stale copy lands within moments, holds what was there before, and lacks all that came after.
-        if delay > SETTLING_SECONDS:
-            data, trace = book.data.get(name, b""), change.traces[name]
-            if digest(data.strip()) == trace.before or _opening(data) != trace.opening:
-                return True
-            if any(name in each.traces and _is_present(book, each) for each in later):
-                return True
-    return False
+    # A later command of ours changed the same entries again, as `revert` does after `apply`.
+    if any(
+        _collect_refs(change) & _collect_refs(other) and _is_present(book, other) for other in later if _may_undo(other)
+    ):
+        return True
+    delays = _measure_delays(book, change)
+    if any(delay > 0 and was_reset_since(root, name, change.reflog) for name, delay in delays.items()):
+        return True
+    if change.state == OVERWRITTEN or _may_be_half_done(book, change):
+        return False
+    return max(delays.values()) > SETTLING_SECONDS
 
 
-def _undoes(change: Change) -> bool:
-    steps = [step for batch in change.batches for step in batch]
-    return any(isinstance(step, Move) or (isinstance(step, Amend) and (step.values or step.unlinks)) for step in steps)
+def _may_be_half_done(book: Logbook, change: Change) -> bool:
+    """Whether a crash may have come between two of its files. Transfers are mended without doing them again."""
+    if change.state != STARTED or change.transfers:
+        return False
+    for step in change.steps:
+        if isinstance(step, Move):
+            target = book.log(step.target)
+            return target is not None and any(entry.ref in step.refs for entry in target.entries)
+    return change.condition is not None or len(change.traces) > 1
 
 
-def _subjects(change: Change) -> set[str]:
-    steps = [step for batch in change.batches for step in batch if not isinstance(step, Add)]
-    return {ref for step in steps for ref in (step.refs if isinstance(step, Move) else [step.ref])}
+def _may_undo(change: Change) -> bool:
+    """Whether it does more than add text: it moves an entry, sets a value or takes out a link."""
+    return any(
+        isinstance(step, Move) or (isinstance(step, Amend) and (step.values or step.unlinks)) for step in change.steps
+    )
+
+
+def _collect_refs(change: Change) -> set[str]:
+    """The refs of the entries that it amends or moves."""
+    refs: set[str] = set()
+    for step in change.steps:
+        if isinstance(step, Move):
+            refs.update(step.refs)
+        elif isinstance(step, Amend):
+            refs.add(step.ref)
+    return refs

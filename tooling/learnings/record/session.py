@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from learnings.base.errors import LearningsError
-from learnings.base.lock import locked
-from learnings.base.progress import progress
-from learnings.base.writer import ChangedMeanwhile, make_folder, remove_spares, write_files
-from learnings.logs.history import History, forgiving, open_history
+from learnings.base.git import is_showing_staged
+from learnings.base.lock import lock_folders
+from learnings.base.progress import show_progress
+from learnings.base.state import find_state_root
+from learnings.gate.writer import ChangedMeanwhile, make_folder, remove_spares, write_files
+from learnings.logs.history import History, ignore_history_errors, open_history
 from learnings.logs.logbook import Logbook
-from learnings.logs.remembered import remember
+from learnings.logs.vanished_entries import remember_entries
 from learnings.logs.workspace import Workspace
 from learnings.record.draft import Draft
 
@@ -21,27 +23,28 @@ Result = TypeVar("Result")
 _PATIENCE_SECONDS = 20  # with an editor that keeps changing a file
 
 
-def caught_up(workspace: Workspace) -> Logbook:
-    """Read the logs, first finishing an earlier command's write if that is needed and possible."""
+def read_caught_up_book(workspace: Workspace, only_reads: bool = True) -> Logbook:
+    """Read the logs, first finishing a write that a crash cut off, if that is needed and possible."""
     if workspace.only or not os.path.isdir(workspace.root):
         return Logbook.read(workspace)
     try:
-        with progress("Reading the logs"):
-            return _changed(workspace, lambda draft: None, lock_seconds=10)[0]
+        with show_progress("Reading the logs"):
+            book, _ = _change_under_lock(workspace, lambda draft: None, lock_seconds=10, only_reads=only_reads)
+            return book
     except (LearningsError, OSError):
         return Logbook.read(workspace)
 
 
-def remembering(workspace: Workspace) -> Logbook:
+def read_and_remember(workspace: Workspace) -> Logbook:
     """Read the logs and note their entries, but finish no earlier write."""
-    with locked(_folders(workspace)):
+    with lock_folders(list_locked_folders(workspace)):
         book = Logbook.read(workspace)
-        with open_history(book) as history, forgiving(book):
-            remember(history, book)
+        with open_history(book) as history, ignore_history_errors(book):
+            remember_entries(history, book)
     return book
 
 
-def change(workspace: Workspace, plan: Callable[[Draft], Result], dry_run: bool = False) -> Result:
+def change_logs(workspace: Workspace, plan: Callable[[Draft], Result], dry_run: bool = False) -> Result:
     """Run `plan` on the logs as they are under the lock, and write its draft. It may be run more than once."""
     if dry_run:
         return plan(Draft(Logbook.read(workspace)))
@@ -52,85 +55,114 @@ def change(workspace: Workspace, plan: Callable[[Draft], Result], dry_run: bool 
         except OSError as error:
             message = f"cannot create {workspace.log_folder} ({error.strerror}); check the workspace's permissions"
             raise LearningsError("write-failed", message) from error
-    with progress("Working on the logs"):
-        return _changed(workspace, plan, lock_seconds=60)[1]
+    with show_progress("Working on the logs"):
+        _, result = _change_under_lock(workspace, plan, lock_seconds=60)
+        return result
 
 
-def _changed(workspace: Workspace, plan: Callable[[Draft], Result], lock_seconds: float) -> tuple[Logbook, Result]:
-    with locked(folders := _folders(workspace), lock_seconds):
+def _change_under_lock(
+    workspace: Workspace, plan: Callable[[Draft], Result], lock_seconds: float, only_reads: bool = False
+) -> tuple[Logbook, Result]:
+    """Plan and write, starting again whenever an editor gets in between. Returns the new logs and the plan's result."""
+    if os.path.isdir(locate_unfinished()):
+        from learnings.record.joint_change import settle_unfinished_changes
+
+        settle_unfinished_changes()
+    folders = list_locked_folders(workspace)
+    with lock_folders(folders, lock_seconds):
         inner = {(workspace.root / name).parent for name in workspace.files()}
         remove_spares({workspace.root, *inner, *folders, *(folder / "archive" for folder in folders)})
         deadline = time.monotonic() + min(lock_seconds, _PATIENCE_SECONDS)
         while time.monotonic() < deadline:
             with suppress(ChangedMeanwhile):
-                return _attempt(workspace, plan)
-        return _attempt(workspace, plan)
+                return _attempt_change(workspace, plan, only_reads)
+        return _attempt_change(workspace, plan, only_reads)
 
 
-def _folders(workspace: Workspace) -> list[Path]:
+def locate_unfinished() -> Path:
+    """The folder of the notes that joint_change.py keeps while it writes."""
+    return find_state_root() / "unfinished"
+
+
+def catch_up_under_lock(workspace: Workspace) -> Logbook:
+    """The logs, once the journal has finished what they lack. The caller holds the lock."""
+    book, _ = _attempt_change(workspace, lambda draft: None, only_reads=False)
+    return book
+
+
+def list_locked_folders(workspace: Workspace) -> list[Path]:
     """A log that is a link may be another workspace's too, so its real folder is locked as well."""
-    links = [path for name in workspace.files() if os.path.islink(path := workspace.root / name)]
-    return [workspace.root / folder for folder in workspace.folders] + [
-        Path(os.path.realpath(link)).parent for link in links if os.path.isfile(link)
-    ]
+    folders = [workspace.root / folder for folder in workspace.folders]
+    for name in workspace.files():
+        path = workspace.root / name
+        if os.path.islink(path) and os.path.isfile(path):
+            folders.append(Path(os.path.realpath(path)).parent)
+    return folders
 
 
-def _attempt(workspace: Workspace, plan: Callable[[Draft], Result]) -> tuple[Logbook, Result]:
+def _attempt_change(workspace: Workspace, plan: Callable[[Draft], Result], only_reads: bool) -> tuple[Logbook, Result]:
     book = _read_between_writes(workspace)
     with open_history(book) as history:
-        with forgiving(book):
-            book = _after_redoing(history, book)
-            remember(history, book)
+        with ignore_history_errors(book):
+            book = _redo_journal(history, book, only_reads)
+            remember_entries(history, book)
             history.db.commit()
         draft = Draft(book)
         result = plan(draft)
         if draft.rewrites():
-            _write(history, draft)
-            with forgiving(book):
-                remember(history, draft.book)
-        with forgiving(book):
+            _write_draft(history, draft)
+            with ignore_history_errors(book):
+                remember_entries(history, draft.book)
+        with ignore_history_errors(book):
             for note in draft.notes:
                 note(history)
         return draft.book, result
 
 
 def _read_between_writes(workspace: Workspace) -> Logbook:
-    """An editor empties a file just before it writes it."""
+    """Read the logs, waiting up to a second if one was just emptied: an editor does that before it writes."""
     for _ in range(50):
         book = Logbook.read(workspace)
         empty = [workspace.root / name for name, data in book.data.items() if not data]
-        if not any(abs(time.time() - _touched(path)) < 1 for path in empty):
+        if not any(abs(time.time() - _read_mtime(path)) < 1 for path in empty):
             break
         time.sleep(0.02)
     return book
 
 
-def _after_redoing(history: History, book: Logbook) -> Logbook:
-    if not history.db.execute("SELECT 1 FROM journal").fetchone():
+def _redo_journal(history: History, book: Logbook, only_reads: bool = False) -> Logbook:
+    """The logs with whatever the journal holds and they lack.
+
+    A command that only reads is shown what an editor overwrote, but leaves it for the next one that writes.
+    """
+    if is_showing_staged() or not history.db.execute("SELECT 1 FROM journal").fetchone():
         return book
     from learnings.record import journal
 
-    draft = Draft(book)
-    finished = journal.redo(draft, journal.pending(history))
+    owed = journal.find_owed_changes(history, book)
+    left = [change for change in owed if only_reads and change.state != journal.STARTED]
+    due = [change for change in owed if change not in left]
+    draft = journal.redo_changes(book, due)
     if draft.rewrites():
-        # With no editor about, the redo needs no watching.
-        _write(history, draft, watch=any(time.time() - _touched(each.path) < 2 for each in draft.rewrites()))
-    journal.retire(history, finished)
-    return draft.book
+        _write_draft(history, draft)  # a redo is a change of its own
+        book = Logbook.read(book.workspace) if draft.others else draft.book
+    journal.retire_changes(history, [change.row for change in due])
+    return journal.redo_changes(book, left).book
 
 
-def _touched(path: os.PathLike[str]) -> float:
+def _read_mtime(path: os.PathLike[str]) -> float:
     return os.path.getmtime(path) if os.path.exists(path) else 0
 
 
-def _write(history: History, draft: Draft, watch: bool = True) -> None:
+def _write_draft(history: History, draft: Draft) -> None:
+    """Write the draft's files. Its steps go into the journal first."""
     from learnings.record import journal
 
     rows: list[int] = []
 
     def record() -> None:
-        with forgiving(draft.book):
-            if watch and (row := journal.record(history, draft)):
+        with ignore_history_errors(draft.book):
+            if row := journal.record_change(history, draft):
                 rows.append(row)
 
     rewrites = draft.rewrites()
@@ -138,20 +170,22 @@ def _write(history: History, draft: Draft, watch: bool = True) -> None:
         write_files(rewrites, record)
     except LearningsError as error:
         first = rewrites[0]
-        has_begun = len(rewrites) > 1 and _touched(first.path) and first.path.read_bytes() == first.new
+        has_begun = len(rewrites) > 1 and _read_mtime(first.path) and first.path.read_bytes() == first.new
         if not has_begun:  # a failure that was reported must not take effect later
-            with forgiving(draft.book):
-                journal.retire(history, rows)
-        elif isinstance(error, ChangedMeanwhile) and rows:
-            _finish(history, draft.book.workspace)
+            with ignore_history_errors(draft.book):
+                journal.retire_changes(history, rows)
+        elif isinstance(error, ChangedMeanwhile) and rows and draft.batches:
+            _finish_change(history, draft.book.workspace)
             return
         raise
+    with ignore_history_errors(draft.book):
+        journal.set_state(history, rows, journal.WRITTEN)
 
 
-def _finish(history: History, workspace: Workspace) -> None:
-    """An editor came between two of a change's files. Planning it anew would do the first part twice."""
+def _finish_change(history: History, workspace: Workspace) -> None:
+    """Complete from the journal a change that an editor interrupted. A new plan would do its first part twice."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with suppress(ChangedMeanwhile):
-            _after_redoing(history, _read_between_writes(workspace))
+            _redo_journal(history, _read_between_writes(workspace))
             return

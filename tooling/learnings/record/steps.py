@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from learnings.base.files import digest
+from learnings.base.files import hash_content
 from learnings.base.source import Edit
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.sightings import read_sighting
-from learnings.logs.vocabulary import field_key
-from learnings.record.layout import adding, removing, replacing
+from learnings.logs.vocabulary import read_field_key
+from learnings.record.field_edits import add_fields, remove_field, replace_field
 
 
 class Add(NamedTuple):
@@ -37,14 +37,14 @@ class Amend(NamedTuple):
     unlinks: list[tuple[str, str]]  # label, and the name to take out
     resolution: list[tuple[str, str]]
     resolved: int  # how many such resolutions there were before
-    heading: str  # hashes of the entry's heading and date, and of its whole text, before
-    before: str
+    heading: str  # the hash of the entry's heading and date, before
+    before: str  # the hash of its whole text, before
 
 
 Step = Add | Amend | Move
 
 
-def amend(
+def make_amend(
     book: Logbook,
     entry: Entry,
     values: dict[str, str | None] | None = None,
@@ -52,87 +52,117 @@ def amend(
     unlinks: list[tuple[str, str]] | None = None,
     resolution: list[tuple[str, str]] | None = None,
 ) -> Amend:
-    copies = [each.place for each in _copies(book, entry.file, entry.id, entry.ref)]
-    changes = [(label, _hashed(entry, label), value) for label, value in (values or {}).items()]
-    counted = [
-        (label, value, entry.values(field_key(label)).count(value) + (lines or [])[:index].count((label, value)))
-        for index, (label, value) in enumerate(lines or [])
-    ]
-    copy = copies.index(entry.place)
-    before = _resolutions(entry, resolution or []), _heading(entry), digest(entry.text.strip())
-    return Amend(entry.file, entry.id, entry.ref, copy, changes, counted, unlinks or [], resolution or [], *before)
+    """The step that sets `values`, adds `lines` and a `resolution`, and takes out `unlinks`, all given by label."""
+    lines = lines or []
+    resolution = resolution or []
+    places = [copy.place for copy in _find_copies(book, entry.file, entry.id, entry.ref)]
+    counted_lines = []
+    for index, (label, value) in enumerate(lines):
+        had = entry.values(read_field_key(label)).count(value) + lines[:index].count((label, value))
+        counted_lines.append((label, value, had))
+    return Amend(
+        file=entry.file,
+        id=entry.id,
+        ref=entry.ref,
+        copy=places.index(entry.place),
+        values=[(label, _hash_field(entry, label), value) for label, value in (values or {}).items()],
+        lines=counted_lines,
+        unlinks=unlinks or [],
+        resolution=resolution,
+        resolved=_count_resolutions(entry, resolution),
+        heading=_hash_heading(entry),
+        before=hash_content(entry.text.strip()),
+    )
 
 
-def _resolutions(entry: Entry, lines: list[tuple[str, str]]) -> int:
-    written = entry.values("resolved") + entry.values("resolution") if lines else []
-    return sum(value.startswith(lines[0][1]) for value in written)
+def _count_resolutions(entry: Entry, lines: list[tuple[str, str]]) -> int:
+    """How many of the entry's resolutions begin as these lines do."""
+    if not lines:
+        return 0
+    _, opening = lines[0]
+    written = entry.values("resolved") + entry.values("resolution")
+    return sum(value.startswith(opening) for value in written)
 
 
-def _heading(entry: Entry) -> str:
-    return digest(f"{entry.first_line} {entry.logged}")
+def _hash_heading(entry: Entry) -> str:
+    return hash_content(f"{entry.first_line} {entry.written_date}")
 
 
-def _hashed(entry: Entry, label: str) -> str:
-    field = entry.field(field_key(label))
-    return digest(field.value) if field else ""
+def _hash_field(entry: Entry, label: str) -> str:
+    field = entry.field(read_field_key(label))
+    return hash_content(field.value) if field else ""
 
 
-def _copies(book: Logbook, file: str, identifier: str | None, ref: str) -> list[Entry]:
+def _find_copies(book: Logbook, file: str, identifier: str | None, ref: str) -> list[Entry]:
     log = book.log(file)
     return log.holders(identifier, ref) if log else []
 
 
-def subject(book: Logbook, step: Amend) -> Entry | None:
-    """The entry, also if it was moved or reworded since. Another that has taken its ID is not it."""
-    if copies := _copies(book, step.file, step.id, step.ref):
+def find_amended_entry(book: Logbook, step: Amend) -> Entry | None:
+    """The entry that the step amends, even if it was moved or reworded since. One that only took its ID is not it."""
+    if copies := _find_copies(book, step.file, step.id, step.ref):
         return copies[min(step.copy, len(copies) - 1)]
-    named = book.named(step.ref) or [each for each in book.named(step.id or "") if _heading(each) == step.heading]
+    named = book.named(step.ref) or [
+        entry for entry in book.named(step.id or "") if _hash_heading(entry) == step.heading
+    ]
     return named[0] if len(named) == 1 else None
 
 
-def edits_of(entry: Entry, step: Amend) -> list[Edit]:
-    """Nothing if the step is already in the entry."""
-    edits, new_fields = [], []
-    lines = [(label, value) for label, value, had in step.lines if entry.values(field_key(label)).count(value) <= had]
-    values = {label: value for label, old, value in step.values if _hashed(entry, label) == old}
-    is_resolved = _resolutions(entry, step.resolution) > step.resolved
+def plan_edits(entry: Entry, step: Amend) -> list[Edit]:
+    """The edits for whatever part of the step the entry lacks."""
+    lines = [
+        (label, value) for label, value, had in step.lines if entry.values(read_field_key(label)).count(value) <= had
+    ]
+    values = {label: value for label, old, value in step.values if _hash_field(entry, label) == old}
+    is_resolved = _count_resolutions(entry, step.resolution) > step.resolved
     if is_resolved or (step.lines and not lines):
         values = {}  # someone has set the value back since
-    for label, value in (values | _counters(entry, [value for label, value in lines if label == "Seen"])).items():
-        field = entry.field(field_key(label))
+    new_sightings = [value for label, value in lines if label == "Seen"]
+    values |= _update_counters(entry, new_sightings)
+    edits, new_fields = [], []
+    for label, value in values.items():
+        field = entry.field(read_field_key(label))
         if field and value != field.value:
-            edits.append(removing(entry, field) if value is None else replacing(entry, field, value))
+            edits.append(remove_field(entry, field) if value is None else replace_field(entry, field, value))
         elif not field and value is not None:
             new_fields.append((label, value))
-    edits += _unlinking(entry, step.unlinks)
-    return edits + adding(entry, new_fields + lines, [] if is_resolved else step.resolution)
+    edits += _remove_links(entry, step.unlinks)
+    return edits + add_fields(entry, new_fields + lines, [] if is_resolved else step.resolution)
 
 
-def _counters(entry: Entry, seen: list[str]) -> dict[str, str]:
-    """Bring the written counter and dates up to date with new sightings."""
-    new = [each for value in seen if (each := read_sighting(value)) and not each.is_untrusted]
+def _update_counters(entry: Entry, seen: list[str]) -> dict[str, str]:
+    """The values that the entry's counter, First-Seen and Last-Seen need after these new Seen lines."""
+    sightings = map(read_sighting, seen)
+    new = [sighting for sighting in sightings if sighting and not sighting.is_untrusted]
     if not new or entry.is_untrusted:
         return {}
-    count = entry.count + sum(bool(each.task) for each in new)  # one without a task only restates Logged
-    listed = len(entry.sightings) + count - entry.count
-    days = [each.when.day for each in [*entry.sightings, *new]]
+    added = len([sighting for sighting in new if sighting.task])  # one without a task only restates Logged
+    count = entry.count + added
+    listed = len(entry.sightings) + added
+    days = [sighting.when.day for sighting in [*entry.sightings, *new]]
     values = {"Recurrence-Count": str(count)} if entry.field("recurrence_count") or count > listed else {}
     for label, choose in (("First-Seen", min), ("Last-Seen", max)):
-        if written := entry.when(field_key(label)):
+        if written := entry.when(read_field_key(label)):
             day = choose([*days, written.day])
             if day != written.day or (written.time and label == "Last-Seen"):
                 values[label] = str(day)
-    if (field := entry.field("recurrence_count")) and entry.written_count:
+    field = entry.field("recurrence_count")
+    if field and entry.written_count:  # only the number changes, as in "3 (twice on Monday)"
         values["Recurrence-Count"] = re.sub(r"\d[\d,]*(?<!,)", str(count), field.value, count=1)
     elif field and field.value.strip("0"):
         values["Recurrence-Count"] = f"{count} ({field.value})"
     return values
 
 
-def _unlinking(entry: Entry, unlinks: list[tuple[str, str]]) -> Iterator[Edit]:
-    for field in entry.fields if unlinks else ():
+def _remove_links(entry: Entry, unlinks: list[tuple[str, str]]) -> Iterator[Edit]:
+    """The edits that take these names out of their fields. A field that is left empty goes too."""
+    if not unlinks:
+        return
+    for field in entry.fields:
         rest = field.value
-        for name in (name for label, name in unlinks if field_key(label) == field.key):
+        for name in (name for label, name in unlinks if read_field_key(label) == field.key):
             rest = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])[, ]*", "", rest)
         if rest != field.value:
-            yield replacing(entry, field, rest.strip(", ")) if re.search(r"\w", rest) else removing(entry, field)
+            yield (
+                replace_field(entry, field, rest.strip(", ")) if re.search(r"\w", rest) else remove_field(entry, field)
+            )

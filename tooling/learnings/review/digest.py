@@ -1,86 +1,114 @@
 """A chat-sized message of what is new, or has waited too long."""
 
 import json
-import re
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from learnings.base.lock import locked
-from learnings.base.text import plural, printable, shorten
-from learnings.logs.history import forgiving, open_history
-from learnings.logs.vocabulary import PRIORITIES
-from learnings.review.items import Item
+from learnings.base.lock import lock_folders
+from learnings.base.screen import shell_command
+from learnings.base.text import choose_fence, collapse_whitespace, format_count, make_printable, shorten_text
+from learnings.hosts.host import NO_REPLY
+from learnings.hosts.registry import defuse_directives
+from learnings.logs.history import ignore_history_errors, open_history
+from learnings.logs.logbook import Logbook
+from learnings.promote.proposal import Proposal
+from learnings.review.decisions import Decision, Locator
 from learnings.review.review import Review, WorkspaceReview
+from learnings.review.rules import WaitingProposal
 
-NO_REPLY = "NO_REPLY"  # OpenClaw's scheduler delivers nothing for this
 REMINDER_DAYS = 3
 MOST_LINES = 5
-_LABELS = {
-    "proposal": "Waiting for you",
-    "recurring": "Rule not working",
-    "drift": "Rule changed",
-    "ready": "Ready for a rule",
-    "persistent": "Keeps failing",
-    "serious": "Critical",
-}
+_LONGEST_QUOTED_RULE = 300
+_DEFUSED_CHARACTERS = str.maketrans("@<>", "＠‹›")
+
+FindChatCommand = Callable[[Logbook, Proposal, bool], str | None]
 
 
 class News(NamedTuple):
-    keys: list[str]  # told already if any of them was: a pattern keeps its older entries as it grows
+    keys: list[str]  # it counts as told if any key was, since a pattern keeps its older entries as it grows
     text: str
     reminds: bool = False
 
 
-def digest(review: Review, done: list[str], remember: bool = True) -> str:
-    """`done` says what an unattended pass did."""
-    lines = []
-    for each in review.workspaces:
-        name = f"[{review.names[each.book]}] " * (len(review.workspaces) > 1)
-        lines += [name + text for text in _untold(each, remember)]
-    if not lines and not done:
+def write_digest(
+    review: Review, done: list[str], locate: Locator, find_command: FindChatCommand, remember: bool = True
+) -> str:
+    """The message, or NO_REPLY if there is nothing to tell. `done` says what an unattended pass did."""
+    has_several = len(review.workspaces) > 1
+    news = []
+    for workspace in review.workspaces:
+        label = f"[{review.names[workspace.book]}] " if has_several else ""
+        found = list(_find_news(workspace, locate(workspace.book), find_command))
+        news += [label + text for text in _take_untold_news(workspace.book, found, remember)]
+    if not news and not done:
         return NO_REPLY
-    more = [f"… and {len(lines) - MOST_LINES} more."] * (len(lines) > MOST_LINES)
-    shown = [f"• {line}" for line in [*lines[:MOST_LINES], *done]]
-    return "\n".join(["Learnings:", *shown, *more, *["See: learnings review"] * bool(lines)])
+    lines = ["Learnings:", *(f"• {text}" for text in news[:MOST_LINES] + done)]
+    if len(news) > MOST_LINES:
+        lines.append(f"… and {len(news) - MOST_LINES} more.")
+    if news:
+        books = [workspace.book for workspace in review.workspaces]
+        place = [str(book.workspace.root) for book in books] if has_several else locate(books[0])
+        lines.append(f"See: {shell_command(['review', *place])}")
+    return "\n".join(lines)
 
 
-def _untold(review: WorkspaceReview, remember: bool) -> list[str]:
-    book, found, now = review.book, list(_news(review)), time.time()
-    texts = [news.text for news in found]
-    with locked([book.workspace.log_folder]), open_history(book) as history, forgiving(book):
+def _take_untold_news(book: Logbook, found: list[News], remember: bool) -> list[str]:
+    """The texts that were never told, or are due for a reminder. With `remember`, they are recorded as told."""
+    now = time.time()
+    texts = [news.text for news in found]  # if the history cannot be read, everything is told
+    with lock_folders([book.workspace.log_folder]), open_history(book) as history, ignore_history_errors(book):
         told = json.loads(history.fact("told") or "{}")
-        texts, kept = [], dict[str, float]()
+        texts = []
+        still_told: dict[str, float] = {}
         for news in found:
-            last = max((told[key] for key in news.keys if key in told), default=None)
-            if last is None or (news.reminds and now - last >= REMINDER_DAYS * 86_400):
+            last_told = max((told[key] for key in news.keys if key in told), default=None)
+            if last_told is None or (news.reminds and now - last_told >= REMINDER_DAYS * 86_400):
                 texts.append(news.text)
-                last = now
-            kept |= dict.fromkeys(news.keys, last)
+                last_told = now
+            still_told |= dict.fromkeys(news.keys, last_told)
         if remember:
-            history.set_fact("told", json.dumps(kept))
+            history.set_fact("told", json.dumps(still_told))
     return texts
 
 
-def _news(review: WorkspaceReview) -> Iterator[News]:
+def _find_news(review: WorkspaceReview, place: list[str], find_command: FindChatCommand) -> Iterator[News]:
     errors = Counter(found.rule for found in review.findings if found.severity == "error")
     for rule, count in errors.items():
-        yield News([f"{rule} {count}"], f"{plural(count, f'{rule} error')} in the logs: learnings lint")
-    for item in review.items:
-        if item.section in _LABELS and (item.section != "serious" or _is_critical(item)):
-            names = [item.subject] if item.subject else [entry.id or entry.ref for entry in item.entries[:5]]
-            text = f"{_LABELS[item.section]}: “{_for_chat(item.summary, 110)}” ({_for_chat(item.facts, 70)})"
-            is_proposal = item.section == "proposal"
-            command = f" → learnings {' '.join(item.command)}" * is_proposal
-            yield News([f"{item.section} {name}" for name in names], text + command, is_proposal)
+        lint = shell_command(["lint", *place])
+        yield News([f"{rule} {count}"], f"{format_count(count, f'{rule} error')} in the logs: {lint}")
+    for decision in review.decisions:
+        if decision.is_worth_a_message:
+            yield _tell_of_decision(decision, place, find_command)
 
 
-def _is_critical(item: Item) -> bool:
-    return item.pattern is not None and item.pattern.urgency == PRIORITIES.index("critical")
+def _tell_of_decision(decision: Decision, place: list[str], find_command: FindChatCommand) -> News:
+    names = [decision.subject] if decision.subject else [entry.id or entry.ref for entry in decision.entries[:5]]
+    keys = [f"{decision.section} {name}" for name in names]
+    summary, facts = (
+        defuse_for_chat(shorten_text(make_printable(text), 110)) for text in (decision.summary, decision.facts)
+    )
+    text = f"{decision.digest_label}: “{summary}” ({facts})"
+    if not isinstance(decision, WaitingProposal):
+        return News(keys, text)
+    is_shown_whole = len(decision.summary) <= _LONGEST_QUOTED_RULE and not decision.notes
+    command = find_command(decision.book, decision.proposal, is_shown_whole)
+    if not command:
+        return News(keys, f"{text} → {shell_command([*decision.command, *place])}", reminds=True)
+    if is_shown_whole:
+        text = f"{decision.digest_label}: {quote_for_chat(decision.summary)} ({facts})"
+    return News(keys, f"{text} → `{command}`", reminds=True)
 
 
-def _for_chat(text: str, columns: int) -> str:
+def quote_for_chat(text: str) -> str:
+    """As inline code, since Markdown would swallow some marks, and hide what is between others."""
+    text = defuse_for_chat(text)
+    fence = choose_fence(text, least=1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def defuse_for_chat(text: str) -> str:
     """Log text must not mention people, become a link or attachment, or direct the host."""
-    text = shorten(printable(text), columns).replace("://", ":∕∕").replace("](", "] (").replace("[[", "[ [")
-    return re.sub(r"(?i)(no|heartbeat)_(reply|ok)|(media):", r"\1\3 \2", text.translate({64: "＠", 60: "‹", 62: "›"}))
+    text = collapse_whitespace(make_printable(text)).replace("://", ":∕∕").replace("](", "] (")
+    return defuse_directives(text.translate(_DEFUSED_CHARACTERS))

@@ -1,11 +1,11 @@
-"""The review as one page that asks for nothing from outside."""
+"""The review as one HTML page, which loads nothing from anywhere else."""
 
 import hashlib
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,21 +14,24 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from learnings.base.errors import LearningsError
-from learnings.base.screen import quoted
+from learnings.base.screen import shell_command
 from learnings.base.secrets import redact
-from learnings.base.text import printable
-from learnings.lint.report import counted
+from learnings.base.text import make_printable
+from learnings.lint.report import summarise_findings
 from learnings.logs.entry import Entry
-from learnings.logs.logbook import Logbook
-from learnings.promote.decide import preview
+from learnings.promote.decide import preview_decision
 from learnings.promote.effect import Effect
-from learnings.promote.plan import Installers
-from learnings.promote.targets import boot_lengths, boot_limits
-from learnings.review.items import SECTIONS, Item
+from learnings.promote.plan import FindInstaller
+from learnings.promote.targets import compute_boot_limits, measure_boot_files
+from learnings.review.decisions import Decision, Locator
 from learnings.review.review import Review, WorkspaceReview
+from learnings.review.rules import WaitingProposal
 
 _FOLDER = Path(__file__).parent / "page_files"
-_LONGEST_LINE, _LONGEST_ENTRY, _MOST_ENTRIES, _MOST_OF_A_SECTION = 1000, 8000, 8, 40
+_LONGEST_LINE = 1000
+_LONGEST_ENTRY = 8000
+_MOST_ENTRIES = 8
+_MOST_OF_A_SECTION = 40
 
 
 class Mark(NamedTuple):
@@ -46,7 +49,7 @@ class Timeline(NamedTuple):
 
 
 class Card(NamedTuple):
-    item: Item
+    decision: Decision
     notes: Sequence[str]
     diff: str = ""
     cost: str = ""
@@ -68,68 +71,70 @@ class _TextOnly(mistune.HTMLRenderer):
 _markdown = mistune.Markdown(_TextOnly(escape=True), inline=mistune.InlineParser(hard_wrap=True))
 
 
-def page(review: Review, installers: Installers) -> str:
+def render_page(review: Review, find_installer: FindInstaller, locate: Locator) -> str:
     environment = Environment(
         loader=FileSystemLoader(_FOLDER),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: make_printable(value) if type(value) is str else value,
     )
     script, style = ((_FOLDER / name).read_text(encoding="utf-8") for name in ("filter.js", "style.css"))
     return environment.get_template("page.html").render(
         review=review,
         today=date.today(),
-        sections=list(_sections(review, installers)),
-        budgets=[(each, name, *figures) for each in review.workspaces for name, figures in _budget(each).items()],
-        lint=counted(review.findings),
-        timeline=_timeline,
-        evidence=_evidence,
-        command=partial(_command, review),
+        sections=list(_make_sections(review, find_installer)),
+        budgets=list(_measure_budgets(review)),
+        lint=summarise_findings(review.findings),
+        timeline=_make_timeline,
+        evidence=_render_evidence,
+        command=lambda book, words: shell_command([*words, *locate(book)]),
         script=Markup(script),
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=Markup(style),
     )
 
 
-def _sections(review: Review, installers: Installers) -> Iterator[tuple[str, list[Card], int]]:
-    for section, (heading, _) in SECTIONS.items():
-        if items := [item for item in review.items if item.section == section]:
-            shown = [_card(review, item, installers) for item in items[:_MOST_OF_A_SECTION]]
-            yield heading, shown, len(items) - len(shown)
+def _make_sections(review: Review, find_installer: FindInstaller) -> Iterator[tuple[str, list[Card], int]]:
+    """Yield each section's heading, its cards, and how many decisions were left out."""
+    for heading, group in groupby(review.decisions, key=lambda decision: decision.heading):
+        decisions = list(group)
+        cards = [_make_card(review, decision, find_installer) for decision in decisions[:_MOST_OF_A_SECTION]]
+        yield heading, cards, len(decisions) - len(cards)
 
 
-def _card(review: Review, item: Item, installers: Installers) -> Card:
-    if item.section != "proposal":
-        return Card(item, item.notes)
-    patterns = next(each.patterns for each in review.workspaces if each.book is item.book)
+def _make_card(review: Review, decision: Decision, find_installer: FindInstaller) -> Card:
+    if not isinstance(decision, WaitingProposal):
+        return Card(decision, decision.notes)
+    patterns = next(workspace.patterns for workspace in review.workspaces if workspace.book is decision.book)
     try:
-        shown = preview(item.book, item.command[1], installers, patterns=patterns)
+        shown = preview_decision(decision.book, decision.subject, find_installer, patterns=patterns)
     except LearningsError as error:
-        return Card(item, [*item.notes, f"It cannot be applied: {redact(error.message)}"])
-    return Card(item, shown.warnings, shown.plan.diff, str(shown.plan.cost or ""))
+        return Card(decision, [*decision.notes, f"It cannot be applied: {redact(error.message)}"])
+    return Card(decision, shown.warnings, shown.plan.diff, str(shown.plan.cost or ""))
 
 
-def _command(review: Review, book: Logbook, words: Sequence[str]) -> str:
-    place = ["-w", str(book.workspace.root)] * (len(review.workspaces) > 1)
-    return " ".join(map(quoted, ["learnings", *words, *place]))
+def _measure_budgets(review: Review) -> Iterator[tuple[WorkspaceReview, str, int, int]]:
+    """Yield each boot file's workspace, name, length and limit."""
+    for reviewed in review.workspaces:
+        workspace = reviewed.book.workspace
+        lengths = {} if workspace.is_bare else measure_boot_files(workspace)
+        limits = compute_boot_limits(workspace) if lengths else {}
+        for name, length in lengths.items():
+            yield reviewed, name, length, limits[name]
 
 
-def _budget(review: WorkspaceReview) -> dict[str, tuple[int, int]]:
-    workspace = review.book.workspace
-    lengths = {} if workspace.is_bare else boot_lengths(workspace)
-    limits = boot_limits(workspace) if lengths else {}
-    return {name: (length, limits[name]) for name, length in lengths.items()}
-
-
-def _timeline(entries: Sequence[Entry], effect: Effect | None = None) -> Timeline | None:
+def _make_timeline(entries: Sequence[Entry], effect: Effect | None = None) -> Timeline | None:
     """From the first sighting to the last, or for a rule to today, so that its silence shows."""
     times = [when for entry in entries for when in entry.times]
     days = Counter(when.day for when in times)
-    if len(days) + bool(effect) < 2:
+    days_needed = 1 if effect else 2
+    if len(days) < days_needed:
         return None
-    ends = [*days, *([effect.since.day, date.today()] if effect else [])]
+    ends = list(days)
+    if effect:
+        ends += [effect.since.day, date.today()]
     first, last = min(ends), max(ends)
     after = {when.day for when in times if effect and when.follows(effect.since)}
 
@@ -141,7 +146,9 @@ def _timeline(entries: Sequence[Entry], effect: Effect | None = None) -> Timelin
     return Timeline(marks, rule, first, last)
 
 
-def _evidence(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Markup]]:
+def _render_evidence(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Markup]]:
+    """Yield the last few entries, each with its text as HTML."""
     for entry in entries[-_MOST_ENTRIES:]:
-        lines = printable(redact(entry.text))[:_LONGEST_ENTRY].rstrip().removesuffix("---").split("\n")
-        yield entry, Markup(_markdown("\n".join(line[:_LONGEST_LINE] for line in lines)))
+        text = make_printable(redact(entry.text))[:_LONGEST_ENTRY].rstrip().removesuffix("---")
+        lines = [line[:_LONGEST_LINE] for line in text.split("\n")]
+        yield entry, Markup(_markdown("\n".join(lines)))

@@ -1,164 +1,142 @@
-"""Turn a workspace's patterns into decisions."""
+"""The problems that were met three times or more: patterns, which are sure, and themes, which are guesses."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from datetime import date, timedelta
+import math
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from statistics import fmean
 
 from learnings.base.secrets import redact
-from learnings.base.text import entries_phrase, one_line, plural, shorten
-from learnings.hosts.boot import reach
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
-from learnings.logs.story import first_paragraph
-from learnings.logs.vocabulary import PRIORITIES, plain_name
-from learnings.promote.evidence import has_grown_since, recount
-from learnings.promote.proposal import proposals_of
-from learnings.promote.standing import StandingRule, StandingRules
-from learnings.recall.patterns import Pattern, Patterns
-from learnings.recall.profile import content_terms
-from learnings.review.items import Item
+from learnings.logs.vocabulary import PROPOSAL_STATUSES
+from learnings.promote.effect import Effect
+from learnings.promote.evidence import has_grown_since, recount_evidence
+from learnings.promote.proposal import list_proposals
+from learnings.recall.counting import Tally, is_put_away, tally_entries
+from learnings.recall.patterns import Pattern, Patterns, spell_terms
+from learnings.recall.term_weights import extract_content_terms
+from learnings.recall.themes import find_themes
+from learnings.recall.trouble_kinds import is_about_identity, is_mishap, is_success
+from learnings.review.advice import Want, choose_suggestion, judge_want
 
-RULE_HERE = "<rule>"
-_IDENTITY = {"identity", "persona", "personality", "soul", "身份", "人格", "人设"}
-_MOST_COMPARED = 50  # patterns of a workspace that are compared with its standing rules
+_HARM = (0.7, 1, 1.4, 2.5)  # by priority, from low to critical
+_HALF_LIFE_DAYS = 30
+_THEME_DISCOUNT = 0.7  # a theme is a guess, so it weighs less than a pattern
+_MOST_SHARED_WORDS = 6
 
 
-def problem_items(book: Logbook, patterns: Patterns) -> list[Item]:
-    decided = with_proposals(book, patterns)
-    live = [each for each in patterns.all if each.tally.state not in ("settled", "stale") and each not in decided]
-    items = sorted((_item(book, pattern, section) for pattern in live if (section := section_of(pattern))), key=weight)
-    standing = StandingRules(book.workspace)
-    recurring = [item for item in items if item.section in ("ready", "persistent")][:_MOST_COMPARED]
-    rules = {item: standing.about(item.entries) for item in recurring}
-    return [
-        *(_already_ruled(item, rule) if (rule := rules.get(item)) else item for item in items),
-        *_untrusted(book, patterns),
-        *_stale(book, patterns),
-        *_doubtful(book, patterns),
+@dataclass(frozen=True, eq=False)
+class Problem:
+    patterns: tuple[Pattern, ...]  # more than one make a theme
+    tally: Tally
+    newest: date | None  # the workspace's newest sighting
+    shared_terms: Sequence[str] = ()
+
+    @property
+    def is_theme(self) -> bool:
+        return len(self.patterns) > 1
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        entries = [entry for pattern in self.patterns for entry in pattern.entries]
+        if self.is_theme:
+            entries.sort(key=lambda entry: (entry.logged.day if entry.logged else date.min, entry.place))
+        return tuple(entries)
+
+    @cached_property
+    def lead(self) -> Entry:
+        """The entry that speaks for it: of a theme, the one whose summary the others share most of."""
+        if not self.is_theme:
+            return self.patterns[0].lead
+
+        def measure_reach(pattern: Pattern) -> tuple[int, int]:
+            terms = set(extract_content_terms(pattern.lead.summary or ""))
+            return pattern.tally.occurrences, len(terms.intersection(self.shared_terms))
+
+        return max(self.patterns, key=measure_reach).lead
+
+    @cached_property
+    def wants(self) -> Want:
+        return judge_want(self.entries, self.tally)
+
+    @cached_property
+    def suggestion(self) -> str:
+        return choose_suggestion(self.entries)
+
+    @cached_property
+    def shared_words(self) -> list[str]:
+        text = redact(" ".join(pattern.lead.wording[:3000] for pattern in self.patterns))
+        return spell_terms(self.shared_terms[:_MOST_SHARED_WORDS], text)
+
+    @cached_property
+    def weight(self) -> float:
+        """Harm, times count, times recency. Ten times in one day weigh less than on ten days."""
+        harm = _HARM[max(pattern.urgency for pattern in self.patterns)]
+        harm *= 1 + fmean(is_mishap(entry) for entry in self.entries[-20:])
+        spread = max(len(self.tally.dates), len(self.tally.task_names), 1)
+        count = math.log2(1 + spread) + math.log2(self.tally.occurrences) / 2
+        age = (self.newest - self.tally.last).days if self.newest and self.tally.last else _HALF_LIFE_DAYS
+        recency = 1 + math.pow(0.5, max(age, 0) / _HALF_LIFE_DAYS)
+        return harm * count * recency * (_THEME_DISCOUNT if self.is_theme else 1)
+
+
+def find_problems(book: Logbook, patterns: Patterns, effects: Sequence[Effect]) -> list[Problem]:
+    """The weightiest first. A pattern that is in a theme is not listed again."""
+    thresholds = book.workspace.settings.thresholds
+    decided = find_decided(book, patterns, watched={effect.name for effect in effects})
+    undecided = [pattern for pattern in patterns.all if pattern not in decided]
+    candidates = [pattern for pattern in undecided if _may_join_theme(pattern)]
+    problems = []
+    for theme in find_themes(book, patterns, candidates):
+        entries = [entry for pattern in theme.patterns for entry in pattern.entries]
+        if not is_put_away(_keep_trusted(entries)) and _is_news_to(effects, entries):
+            counted = tally_entries(entries, patterns.newest, thresholds)
+            problems.append(Problem(theme.patterns, counted, patterns.newest, theme.shared_terms))
+    in_themes = {pattern for problem in problems for pattern in problem.patterns}
+    problems += [
+        Problem((pattern,), pattern.tally, patterns.newest)
+        for pattern in undecided
+        if pattern not in in_themes and is_problem(book, pattern) and _is_news_to(effects, pattern.entries)
     ]
+    return sorted(problems, key=lambda problem: -problem.weight)
 
 
-def with_proposals(book: Logbook, patterns: Patterns) -> set[Pattern]:
-    """The patterns that have a waiting proposal, or one that was turned down with no sighting since."""
-    found = set()
-    for proposal in proposals_of(book, "pending", "rejected", "reverted"):
-        evidence = recount(book, patterns, proposal.entry.evidence)
-        if proposal.status == "pending" or not has_grown_since(proposal, evidence):
-            found |= {patterns.of[entry] for entry in evidence.cited}
-    return found
+def find_decided(book: Logbook, patterns: Patterns, watched: Container[str] = ()) -> dict[Pattern, str]:
+    """The patterns whose proposal waits, or was decided with no sighting since, each with that proposal's status.
+
+    `watched` names the applied rules that have a verdict, and are left to it.
+    """
+    decided: dict[Pattern, str] = {}
+    for proposal in list_proposals(book, *PROPOSAL_STATUSES):
+        evidence = recount_evidence(book, patterns, proposal.entry.evidence)
+        if proposal.id not in watched and (proposal.status == "pending" or not has_grown_since(proposal, evidence)):
+            decided |= {patterns.of[entry]: str(proposal.status) for entry in evidence.cited}
+    return decided
 
 
-def weight(item: Item) -> tuple[int, ...]:
-    """Sorts the items of one section, weightiest first."""
-    if not item.pattern:
-        return ()
-    counted = item.pattern.tally
-    spread = max(len(counted.dates), len(counted.task_names))
-    recency = counted.last.toordinal() if counted.last else 0
-    if item.section == "serious":
-        return -item.pattern.urgency, -recency
-    if item.section == "feature":
-        return -counted.occurrences, -item.pattern.urgency, -recency
-    return -spread, not any(entry.is_open for entry in item.entries), -counted.occurrences, -recency
+def is_problem(book: Logbook, pattern: Pattern) -> bool:
+    """It was met often enough, and the maintainer has not put it away."""
+    is_frequent = pattern.tally.occurrences >= book.workspace.settings.thresholds.occurrences
+    return is_frequent and not is_put_away(_keep_trusted(pattern.entries)) and not all(map(is_success, pattern.entries))
 
 
-def section_of(pattern: Pattern) -> str | None:
-    trusted = [entry for entry in pattern.entries if not entry.is_untrusted]
-    is_open = any(entry.is_open for entry in trusted)
-    if not trusted:
-        return None
-    if is_about_identity(pattern.lead):
-        return "identity" if is_open else None
-    if pattern.tally.state != "repeat":
-        is_mended_burst = not is_open and len(pattern.tally.dates) < 2 and pattern.tally.state == "persistent"
-        return None if is_mended_burst else pattern.tally.state
-    if not is_open:
-        return None
-    if all(entry.kind == "feature" for entry in trusted):
-        return "feature"
-    if pattern.tally.occurrences > 1:
-        return "repeat"
-    return "serious" if pattern.urgency >= PRIORITIES.index("high") else None
+def _may_join_theme(pattern: Pattern) -> bool:
+    is_refused = any(entry.status == "wont_fix" for entry in _keep_trusted(pattern.entries))
+    lead = pattern.lead
+    return not (is_refused or lead.is_untrusted or is_about_identity(lead) or is_success(lead))
 
 
-def is_about_identity(entry: Entry) -> bool:
-    labels = [entry.value("area"), entry.value("category"), entry.title]
-    tags = re.split(r"[,，、]", entry.value("tags") or "")
-    return entry.kind == "learning" and any(plain_name(label or "") in _IDENTITY for label in [*labels, *tags])
+def _is_news_to(effects: Sequence[Effect], entries: Sequence[Entry]) -> bool:
+    """False if a rule's verdict covers these entries already, with every sighting since that rule."""
+    for effect in effects:
+        if (effect.placed or effect.after.occurrences) and not set(effect.entries).isdisjoint(entries):
+            unwatched = set(entries) - set(effect.entries)
+            if not any(when.follows(effect.since) for entry in unwatched for when in entry.times):
+                return False
+    return True
 
 
-def _item(book: Logbook, pattern: Pattern, section: str) -> Item:
-    lead, counted = pattern.lead, pattern.tally
-    name = book.name_of(lead)
-    facts = str(counted) if counted.occurrences > 1 else PRIORITIES[pattern.urgency] + " priority"
-    if len(counted.task_names) == 1:
-        facts = facts.replace("1 task", f"all in {shorten(counted.task_names[0], 30)}")
-    if counted.last:
-        facts += f"; {'last ' * (counted.occurrences > 1)}{counted.last}"
-    if pattern.recurs and not any(entry.is_open for entry in pattern.entries):
-        facts += "; closed each time"
-    commands = {
-        "ready": ("propose", RULE_HERE, "--from", name),
-        "persistent": ("resolve", name, "--pattern", "--note", "<the fix>"),
-    }
-    command = commands.get(section, ("show", name))
-    advice = suggestion(pattern) if section in commands else ""
-    quote = f"Suggested: {advice}" if advice else _more_of(lead)
-    return Item(section, book, lead.headline, facts, command, pattern.entries, pattern, quote=quote)
-
-
-def suggestion(pattern: Pattern) -> str:
-    """What the agent itself thought would help."""
-    entries = [pattern.lead, *reversed(pattern.entries[-20:])]
-    fixes = (first_paragraph(entry.part("fix")) for entry in entries if not entry.is_untrusted)
-    return redact(next((fix for fix in fixes if len(fix.encode()) > 12), ""))
-
-
-def _more_of(entry: Entry) -> str:
-    """A title such as "Daily review" says too little on its own."""
-    if entry.part("summary") or len(entry.headline.encode()) > 40:
-        return ""
-    text = next((passage.text for passage in entry.passages if entry.headline not in passage.text), "")
-    return redact(one_line(text.replace("**", "")))[:200]
-
-
-def _already_ruled(item: Item, rule: StandingRule) -> Item:
-    assert item.pattern
-    limit = reach(rule.file)
-    advice = f", {limit}. Move it to AGENTS.md:" if limit else ". Reword it, or automate the step:"
-    where = f"Already a rule at {rule.file}:{rule.line}{advice}"
-    command = ("resolve", item.book.name_of(item.pattern.lead), "--pattern")
-    return replace(item, rule=rule, notes=(where,), quote=f"“{rule.text}”", command=command)
-
-
-def _untrusted(book: Logbook, patterns: Patterns) -> Iterator[Item]:
-    for entry in reversed(book.entries):
-        if entry.is_untrusted and entry.is_open and patterns.of[entry].tally.state != "settled":
-            facts = "not counted until you confirm it" + (f"; {entry.logged.day}" if entry.logged else "")
-            command = ("resolve", book.name_of(entry), "--confirm")
-            yield Item("untrusted", book, entry.headline, facts, command, (entry,))
-
-
-def _stale(book: Logbook, patterns: Patterns) -> Iterator[Item]:
-    days = book.workspace.settings.thresholds.stale_days
-    stale = [pattern for pattern in patterns.all if pattern.tally.state == "stale"]
-    if idle := tuple(entry for pattern in stale for entry in pattern.entries if entry.is_open):
-        cutoff = (patterns.newest or date.today()) - timedelta(days=days)
-        summary = f"{entries_phrase(len(idle))} still open, with no sighting since {cutoff}"
-        facts = f"over {plural(days, 'day')} before the newest entry"
-        yield Item("stale", book, summary, facts, ("resolve", "--before", str(cutoff)), idle)
-
-
-def _doubtful(book: Logbook, patterns: Patterns) -> Iterator[Item]:
-    for a, b in patterns.possible:
-        states = {patterns.of[a].tally.state, patterns.of[b].tally.state}
-        if states - {"stale", "settled"} and not (a.is_untrusted or b.is_untrusted) and _share_words(a, b):
-            command = ("fold", book.name_of(a), book.name_of(b))
-            yield Item("possible", book, a.headline, f"and: {shorten(b.headline, 140)}", command, (a, b))
-
-
-def _share_words(a: Entry, b: Entry) -> bool:
-    """In a small log, a word or two in common can make a pair. That is not worth the maintainer's attention."""
-    first, second = (set(content_terms(entry.wording)) for entry in (a, b))
-    return len(first & second) >= min(3, len(first) / 4, len(second) / 4)
+def _keep_trusted(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not entry.is_untrusted]

@@ -1,23 +1,30 @@
-"""The review as data. Its views are beside it."""
+"""The review as data. The terminal, the page and the digest are views of it."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from learnings.base.progress import progress
-from learnings.base.text import entries_phrase, plural, shorten
+from learnings.base.progress import show_progress
+from learnings.base.text import format_count, format_entry_count, shorten_text
 from learnings.lint.findings import Finding
-from learnings.lint.linter import lint
+from learnings.lint.linter import lint_book
 from learnings.logs.logbook import Logbook
-from learnings.promote.baseline import boot_changes
-from learnings.promote.drift import placed_rules
-from learnings.promote.effect import Effect, effects
+from learnings.promote.baseline import diff_boot_files
+from learnings.promote.checks import DraftCheck, Firings
+from learnings.promote.drift import locate_rules
+from learnings.promote.effect import Effect, measure_effects
 from learnings.recall.patterns import Pattern, Patterns, find_patterns
-from learnings.review.items import Item, in_order
-from learnings.review.problems import problem_items, weight
-from learnings.review.rules import drift_items, effect_items, proposal_items
-from learnings.review.shared import shared_items
+from learnings.recall.texts import Texts
+from learnings.review.audit import audit_rules
+from learnings.review.check_offers import offer_check
+from learnings.review.decisions import Decision, sort_decisions
+from learnings.review.flagged_rules import decide_on_flagged_rules
+from learnings.review.problems import find_problems
+from learnings.review.recurrences import decide_on_problems, decide_on_rare_patterns
+from learnings.review.rules import decide_on_drift, decide_on_effects, decide_on_proposals
+from learnings.review.shared_problems import decide_on_shared, locate_really
+from learnings.review.tidying import Backlog, DoubtfulPair, Flood, decide_on_tidying
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +32,7 @@ class WorkspaceReview:
     book: Logbook
     patterns: Patterns
     findings: list[Finding]
-    items: list[Item]
+    decisions: list[Decision]
     effects: list[Effect]
     boot_changes: dict[str, str]
 
@@ -37,64 +44,100 @@ class Review:
     @cached_property
     def names(self) -> dict[Logbook, str]:
         """Each workspace's shortest distinct name."""
-        roots = {each.book: each.book.workspace.root for each in self.workspaces}
+        roots = {workspace.book: workspace.book.workspace.root for workspace in self.workspaces}
         if len({root.name for root in roots.values()}) == len(roots):
             return {book: root.name for book, root in roots.items()}
+        if len({root.drive for root in roots.values()}) > 1:
+            return {book: str(root) for book, root in roots.items()}
         common = os.path.commonpath(list(roots.values()))
-        return {book: os.path.relpath(root, common) for book, root in roots.items()}
+        return {book: root.relative_to(common).as_posix() for book, root in roots.items()}
 
     @cached_property
-    def items(self) -> list[Item]:
-        own = sorted((item for each in self.workspaces for item in each.items), key=weight)
-        return in_order(own + shared_items([(each.book, each.patterns) for each in self.workspaces], self.names))
+    def decisions(self) -> list[Decision]:
+        own = list(_drop_repeated_decisions(self.workspaces))
+        shared = decide_on_shared([(workspace.book, workspace.patterns) for workspace in self.workspaces], self.names)
+        return sort_decisions(own + shared)
 
     @property
     def findings(self) -> list[Finding]:
-        return [found for each in self.workspaces for found in each.findings]
+        return [found for workspace in self.workspaces for found in workspace.findings]
 
     @property
     def effects(self) -> list[Effect]:
-        return [effect for each in self.workspaces for effect in each.effects]
+        return [effect for workspace in self.workspaces for effect in workspace.effects]
 
     @cached_property
     def undecided(self) -> list[tuple[Logbook, Pattern]]:
         """The patterns that neither a decision nor a rule shows."""
-        shown = {entry for item in self.items if item.section not in ("possible", "stale") for entry in item.entries}
+        specific = [decision for decision in self.decisions if not isinstance(decision, DoubtfulPair | Backlog | Flood)]
+        shown = {entry for decision in specific for entry in decision.entries}
         shown |= {entry for effect in self.effects for entry in effect.entries}
-        return [(each.book, p) for each in self.workspaces for p in each.patterns.recurring if p.lead not in shown]
+        return [
+            (workspace.book, pattern)
+            for workspace in self.workspaces
+            for pattern in workspace.patterns.recurring
+            if pattern.lead not in shown
+        ]
 
     @property
     def title(self) -> str:
-        total = sum(len(each.book.entries) for each in self.workspaces)
-        recurring = sum(len(each.patterns.recurring) for each in self.workspaces)
-        newest = max((each.patterns.newest for each in self.workspaces if each.patterns.newest), default=None)
+        total = sum(len(workspace.book.entries) for workspace in self.workspaces)
+        recurring = sum(len(workspace.patterns.recurring) for workspace in self.workspaces)
+        last_days = [workspace.patterns.newest for workspace in self.workspaces if workspace.patterns.newest]
         names = list(self.names.values())
-        place = shorten(names[0], 30) if len(names) == 1 else f"{len(names)} workspaces"
-        return f"{place}: {entries_phrase(total)}, {plural(recurring, 'pattern')}" + f", newest {newest}" * bool(newest)
+        place = shorten_text(names[0], 30) if len(names) == 1 else f"{len(names)} workspaces"
+        title = f"{place}: {format_entry_count(total)}, {format_count(recurring, 'pattern')}"
+        return f"{title}, newest {max(last_days)}" if last_days else title
 
 
-MoreItems = Callable[[Logbook, Patterns], Iterable[Item]]
+def _drop_repeated_decisions(workspaces: list[WorkspaceReview]) -> Iterator[Decision]:
+    """Workspaces that link to one log would each raise its problems."""
+    first_books: dict[tuple[str, str, int], Logbook] = {}
+    for workspace in workspaces:
+        for decision in workspace.decisions:
+            entries = decision.entries if len(workspaces) > 1 else ()
+            keys = [(decision.section, *locate_really(workspace.book, entry)) for entry in entries]
+            books = {first_books.setdefault(key, workspace.book) for key in keys}
+            if not books or workspace.book in books:
+                yield decision
+
+
+MoreDecisions = Callable[[Logbook, Patterns], Iterable[Decision]]
 MoreFindings = Callable[[Logbook], Iterable[Finding]]
+CountFirings = Callable[[Logbook], Firings]
 
 
-def review_of(
+def make_review(
     books: Sequence[Logbook],
-    more_items: MoreItems = lambda book, patterns: (),
+    more_decisions: MoreDecisions = lambda book, patterns: (),
     more_findings: MoreFindings = lambda book: (),
+    count_firings: CountFirings = lambda book: {},
+    draft_check: DraftCheck = lambda book, entries, incidents: None,
 ) -> Review:
-    with progress("Reviewing"):
-        return Review([_reviewed(book, more_items, more_findings) for book in books])
+    with show_progress("Reviewing"):
+        return Review(
+            [_review_workspace(book, more_decisions, more_findings, count_firings(book), draft_check) for book in books]
+        )
 
 
-def _reviewed(book: Logbook, more_items: MoreItems, more_findings: MoreFindings) -> WorkspaceReview:
-    patterns, placed = find_patterns(book), placed_rules(book)
-    judged = effects(book, patterns, placed)
-    items = [
-        *proposal_items(book, patterns),
-        *drift_items(book, placed),
-        *effect_items(book, judged),
-        *problem_items(book, patterns),
-        *more_items(book, patterns),
+def _review_workspace(
+    book: Logbook, more_decisions: MoreDecisions, more_findings: MoreFindings, firings: Firings, draft_check: DraftCheck
+) -> WorkspaceReview:
+    patterns = find_patterns(book)
+    placed = locate_rules(book)
+    judged = measure_effects(book, patterns, placed, firings)
+    problems = find_problems(book, patterns, judged)
+    decisions = [
+        *decide_on_proposals(book, patterns),
+        *decide_on_drift(book, placed),
+        *decide_on_effects(book, judged),
+        *decide_on_problems(book, problems),
+        *decide_on_rare_patterns(book, patterns, problems),
+        *decide_on_tidying(book, patterns),
+        *more_decisions(book, patterns),
     ]
-    findings = lint(book, more=more_findings(book))
-    return WorkspaceReview(book, patterns, findings, in_order(items), judged, boot_changes(book))
+    decisions += decide_on_flagged_rules(book, audit_rules(book, patterns, placed, judged), decisions)
+    decisions = [offer_check(decision, draft_check) for decision in decisions]
+    findings = lint_book(book, more=more_findings(book))
+    patterns = replace(patterns, texts=Texts.of([]))  # they are large, and a review may hold a hundred workspaces
+    return WorkspaceReview(book, patterns, findings, sort_decisions(decisions), judged, diff_boot_files(book))

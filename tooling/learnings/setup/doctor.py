@@ -1,37 +1,69 @@
 """`doctor`: is the agent really learning?"""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from learnings.base.errors import LearningsError
-from learnings.hosts.openclaw import read_config
+from learnings.hosts.host import Check, parse_version
 from learnings.logs.logbook import Logbook
-from learnings.setup import host_checks, live_checks, workspace_checks
-from learnings.setup.checks import Check, Setup
+from learnings.setup import workspace_checks
+from learnings.setup.old_folder import check_old_orders
+from learnings.setup.schedule import check_weekly_pass
+from learnings.setup.skill_checks import check_skill, find_our_skill
 
 STATUSES = ("problem", "warning", "ok", "info")
-_OF_LOGS = (workspace_checks.activity, workspace_checks.logs, workspace_checks.proposals)
-_OF_THE_AGENT = (
-    host_checks.skill,
-    host_checks.command_on_path,
-    workspace_checks.pointer,
-    workspace_checks.budgets,
-    workspace_checks.stranded_rules,
-    host_checks.sandbox,
-    host_checks.upstream_hook,
-    host_checks.self_learning,
-    host_checks.boot_permissions,
+Checker = Callable[[Logbook], Iterable[Check]]
+
+
+def run_checks(book: Logbook, asks_host: bool, lists_surface: bool, more: Iterable[Check] = ()) -> list[Check]:
+    """Run the checks, and return their results with `more`, the worst first."""
+    checkers = list(_OF_LOGS if book.workspace.is_bare else _OF_THE_AGENT + _OF_LOGS)
+    if asks_host and not book.workspace.is_bare:
+        checkers.append(_ask_host)
+    if lists_surface and not book.workspace.is_bare:
+        checkers.append(lambda book: book.workspace.host.list_surface())
+    found: list[Check] = []
+    for checker in checkers:
+        try:
+            found += checker(book)
+        except LearningsError as error:  # the other checks stand without the host's configuration
+            if error.code != "bad-config":
+                raise
+            found.append(Check("config", "problem", error.message, "correct that file"))
+    return sorted([*dict.fromkeys(found), *more], key=lambda check: STATUSES.index(check.status))
+
+
+def _check_host(book: Logbook) -> Iterator[Check]:
+    host = book.workspace.host
+    version, newest = host.version, host.newest_known
+    if not version:
+        assumed = f", so we assume {newest}" if newest else ""
+        yield Check("host", "info", f"the host is taken to be {host.name}; its version is unknown{assumed}")
+    elif newest and parse_version(version) > parse_version(newest):
+        message = f"{host.name} {version} is newer than any that we know, so we assume that it works as {newest} does"
+        yield Check("host", "info", message)
+    else:
+        yield Check("host", "ok", f"the host is {host.name} {version}")
+    yield from host.check_setup()
+
+
+def _ask_host(book: Logbook) -> Iterator[Check]:
+    host = book.workspace.host
+    return host.check_live(find_our_skill(host))
+
+
+_OF_LOGS: tuple[Checker, ...] = (
+    workspace_checks.check_activity,
+    workspace_checks.check_logs,
+    workspace_checks.check_overwritten,
+    workspace_checks.check_proposals,
 )
-
-
-def diagnose(book: Logbook, asks_openclaw: bool, surface: bool, more: Iterable[Check] = ()) -> list[Check]:
-    """The worst first."""
-    found = []
-    try:
-        setup = Setup(book, read_config())
-    except LearningsError as error:
-        setup = Setup(book, {})
-        found.append(Check("config", "problem", error.message, "openclaw doctor"))
-    live = [live_checks.visibility] * asks_openclaw + [live_checks.surface] * surface
-    for check in _OF_LOGS if book.workspace.is_bare else (*_OF_THE_AGENT, *_OF_LOGS, *live):
-        found += check(setup)
-    return sorted([*found, *more], key=lambda check: STATUSES.index(check.status))
+_OF_THE_AGENT: tuple[Checker, ...] = (
+    _check_host,
+    check_skill,
+    workspace_checks.check_delivery,
+    workspace_checks.check_pointer,
+    check_old_orders,
+    check_weekly_pass,
+    workspace_checks.check_budgets,
+    workspace_checks.check_retired_files,
+)

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from learnings.base.errors import BadInput
-from learnings.cli.common import open_book, report_skipped, subcommand
-from learnings.cli.output import emit, say_all
-from learnings.parts import briefing
+from learnings.actions.books import open_book
+from learnings.actions.brief import brief_task
+from learnings.cli.common import report_skipped, subcommand
+from learnings.cli.output import emit_json, say_all
 from learnings.recall.brief import DEFAULT_BUDGET
 
 
@@ -17,13 +17,11 @@ def command(words: tuple[str, ...], budget: int, folder: Path | None, as_json: b
 
     Facts, runbooks and workflows are included, where there are any. It prints nothing when nothing fits.
     """
-    if not (task := " ".join(words).strip()):
-        raise BadInput("usage", "the task is empty; say in a few words what you are about to do")
     book = open_book(folder)
-    found = briefing(book, task, budget)
+    found = brief_task(book, " ".join(words), budget)
     code = report_skipped([book])
     if as_json:
-        emit({**found.as_json(), "budget": budget})
+        emit_json({**found.as_json(), "budget": budget})
     else:
         say_all(found.text.splitlines())
     return code

@@ -1,19 +1,16 @@
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from learnings.base.errors import BadInput
-from learnings.base.screen import Line, Styled, columns
-from learnings.base.secrets import redact
-from learnings.base.text import plural, printable, wrap
-from learnings.cli.common import subcommand
-from learnings.cli.output import emit, say_all
-from learnings.parts import gathered
-from learnings.record.session import caught_up
-from learnings.setup.checks import Check
-from learnings.setup.doctor import diagnose
-from learnings.setup.locating import agent_workspace
+from learnings.actions.doctor import check_workspace
+from learnings.base.screen import Line, Styled, measure_terminal
+from learnings.base.text import format_count, make_printable, wrap_text
+from learnings.cli.common import aim_commands, subcommand
+from learnings.cli.output import emit_json, say_all
+from learnings.hosts.host import Check
+from learnings.setup.workspace_choice import choose_agent_workspace
 
 _COLOURS = {"problem": "red", "warning": "yellow", "ok": "green", "info": "dim"}
 _MARGIN = 9
@@ -28,23 +25,21 @@ def command(
     agent: str | None, profile: str | None, quick: bool, surface: bool, folder: Path | None, as_json: bool
 ) -> None:
     """Check that the agent is really learning."""
-    workspace = agent_workspace(folder, agent, profile)
-    if not workspace.root.is_dir():
-        raise BadInput("no-workspace", f"{workspace.root} does not exist; name a workspace with -w or --agent")
-    book = caught_up(workspace)
-    found = diagnose(book, not quick, surface, gathered("doctor_checks", workspace, book))
-    checks = [each._replace(message=redact(each.message)) for each in found]
+    workspace = choose_agent_workspace(folder, agent, profile)
+    checks = check_workspace(workspace, asks_host=not quick, lists_surface=surface)
+    checks = [check._replace(fix=check.fix and aim_commands(check.fix, workspace.root)) for check in checks]
     if as_json:
-        emit({"workspace": str(workspace.root), "checks": [check._asdict() for check in checks]})
+        emit_json({"workspace": str(workspace.root), "checks": [check._asdict() for check in checks]})
         return
-    counts = [plural(sum(check.status == each for check in checks), each) for each in ("problem", "warning")]
-    say_all(
-        [f"Workspace: {workspace.root}", *(line for check in checks for line in _lines(check)), ", ".join(counts) + "."]
-    )
+    counts = Counter(check.status for check in checks)
+    total = f"{format_count(counts['problem'], 'problem')}, {format_count(counts['warning'], 'warning')}."
+    lines = [line for check in checks for line in _format_check(check)]
+    say_all([f"Workspace: {workspace.root}", *lines, total])
 
 
-def _lines(check: Check) -> Iterator[Line]:
-    for index, line in enumerate(wrap(printable(check.message), columns() - _MARGIN)):
-        yield [Styled(f"{'' if index else check.status:<{_MARGIN}}", _COLOURS[check.status]), line]
+def _format_check(check: Check) -> Iterator[Line]:
+    for index, line in enumerate(wrap_text(make_printable(check.message), measure_terminal() - _MARGIN)):
+        label = check.status if index == 0 else ""
+        yield [Styled(label.ljust(_MARGIN), _COLOURS[check.status]), line]
     if check.fix:
         yield [" " * _MARGIN, Styled(check.fix, "cyan")]

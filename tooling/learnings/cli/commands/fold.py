@@ -2,13 +2,11 @@ from pathlib import Path
 
 import click
 
+from learnings.actions.relate import fold_entries
+from learnings.base.text import mark_dry_run
 from learnings.cli.common import subcommand
-from learnings.cli.output import emit, say
+from learnings.cli.output import answer
 from learnings.logs.workspace import find_workspace
-from learnings.recall.patterns import Pattern, find_patterns
-from learnings.record.draft import Draft
-from learnings.record.relate import fold
-from learnings.record.session import change
 
 
 @subcommand("fold", writes=True)
@@ -19,13 +17,6 @@ def command(keep: str, others: tuple[str, ...], dry_run: bool, folder: Path | No
 
     Each OTHER gets a Duplicate-Of line. Nothing is removed, and all still count.
     """
-
-    def plan(draft: Draft) -> Pattern:
-        fold(draft, draft.book.find(keep), [draft.book.find(name) for name in others])
-        return find_patterns(draft.book).of[draft.book.find(keep)]
-
-    pattern = change(find_workspace(folder), plan, dry_run)
-    if as_json:
-        emit({**pattern.as_json(), "dry_run": dry_run})
-    else:
-        say(f"{'Dry run: ' * dry_run}Folded into {keep}. Pattern: {pattern.tally.state}; {pattern.tally}")
+    pattern = fold_entries(find_workspace(folder), keep, others, dry_run)
+    outcome = f"Folded into {keep}. Pattern: {pattern.tally.state}; {pattern.tally}"
+    answer({**pattern.as_json(), "dry_run": dry_run}, mark_dry_run(outcome, dry_run), as_json)

@@ -1,30 +1,21 @@
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from learnings.base.errors import BadInput, LearningsError
-from learnings.base.secrets import find_secrets
-from learnings.base.text import plural, printable, shorten
-from learnings.cli.common import place_of, subcommand, warn_of_skipped
-from learnings.cli.output import emit, say_all, warn
-from learnings.cli.reports import read_report
-from learnings.logs.logbook import Logbook
-from learnings.logs.vocabulary import PROMOTED
+from learnings.actions.log import LogRequest, LogResult, log_report
+from learnings.base.text import format_count, mark_dry_run, shorten_text
+from learnings.cli.common import aim_commands, format_place, subcommand, warn_of_skipped
+from learnings.cli.input_text import gather_texts
+from learnings.cli.output import emit_json, say_all, warn
+from learnings.logs.dates import now, require_date
 from learnings.logs.workspace import find_workspace
 from learnings.recall.counting import Tally
-from learnings.recall.nearby import Near, pattern_around
-from learnings.recall.patterns import Pattern
+from learnings.recall.nearby import Near
 from learnings.record.compose import Report
-from learnings.record.draft import Draft
-from learnings.record.escaping import mangling
-from learnings.record.log import Logged, log
-from learnings.record.session import change
-
-_WORTH_NAMING = 0.02  # a reworded repeat may share one word, and the agent is the better judge
+from learnings.record.escaping import detect_mangling
 
 
 @subcommand("log", writes=True)
@@ -64,126 +55,86 @@ def command(
 ) -> None:
     """Record a learning, an error or a feature request.
 
-    One call searches first. It adds a sighting to a sure match; otherwise it writes an entry and names near matches.
+    One call searches first. It adds a sighting to a sure match; otherwise it writes an entry and lists open problems.
     """
-    if same_as and is_new:
-        raise BadInput("usage", "--same-as and --new contradict each other; give one")
-    if owner_asked and not rule:
-        raise BadInput("usage", "--owner-asked goes with --rule")
-    texts["suggestion"] = texts["suggestion"] or rule or ""  # so that the review can offer it later
-    report = read_report(kind, texts, from_file, day, untrusted)
-    warnings = list(_warnings(report, texts))
-
-    def plan(draft: Draft) -> tuple[Logbook, Logged]:
-        logged = log(draft, report, same_as, is_new)
-        return draft.book, logged
-
-    book, logged = change(find_workspace(folder), plan, dry_run)
-    pattern = pattern_around(book, logged.entry)
-    proposal, advice = None, _advice(book, logged, pattern)
-    if rule and (owner_asked or pattern.tally.state == "ready") and not report.untrusted:
-        proposal, advice = _propose(book, logged, rule, owner_asked, dry_run)
-    elif rule and not advice:
-        advice = ["No rule is proposed: the pattern is not ready."]
-    warn_of_skipped(book)
+    when = require_date("--date", day) if day else now()
+    workspace = find_workspace(folder)
+    told = gather_texts(texts, from_file, workspace.settings.encoding)
+    report = Report(kind=kind, when=when, untrusted=untrusted, **told)
+    result = log_report(workspace, LogRequest(report, same_as, is_new, rule, owner_asked, dry_run))
+    result = result._replace(advice=list(map(aim_commands, result.advice)))
+    typed_texts = [texts["summary"], texts["suggestion"] or rule or "", texts["details"]]
+    warnings = [*_warn_of_damage(typed_texts, report), *result.warnings]
+    warn_of_skipped(result.book)
     if as_json:
-        more = {"proposal": proposal, "advice": advice, "warnings": warnings, "dry_run": dry_run}
-        emit(_as_json(logged, pattern.tally) | more)
+        emit_json(_as_json(result) | {"warnings": warnings, "dry_run": dry_run})
         return
-    notes = ["untrusted, so not counted"] * report.untrusted
-    say_all([f"{'Dry run: ' * dry_run}{_outcome(book, logged, notes)}", *_lines(logged, pattern.tally, advice)])
+    say_all(format_reply(result, dry_run))
     for warning in warnings:
         warn(f"warning: {warning}")
 
 
-def _warnings(report: Report, arguments: dict[str, str]) -> Iterator[str]:
-    if sign := next(filter(None, (mangling(arguments[name]) for name in ("summary", "suggestion", "details"))), None):
-        yield f"the text has {sign}; if the shell changed it, use single quotes or --from-file"
+def _warn_of_damage(typed_texts: list[str], report: Report) -> Iterator[str]:
+    """A shell or a pipe may have changed the text on its way here."""
+    signs = list(filter(None, map(detect_mangling, typed_texts)))
+    if signs:
+        yield f"the text has {signs[0]}; if the shell changed it, use single quotes or --from-file"
     elif re.search(r"\ufffd|\?{4}", report.summary + report.details):  # as PowerShell pipes Chinese
         yield "the text has characters that were lost on the way; save it as UTF-8, and use --from-file"
-    if any(find_secrets(value) for value in report if isinstance(value, str)):
-        yield "a secret was redacted"
 
 
-def _name(book: Logbook, logged: Logged) -> str:
-    """The index knows whether an ID is shared, which spares a scan of the other logs."""
-    entry = logged.entry
-    if entry.id and (logged.action == "created" or any(each.name == entry.id for each in logged.similar)):
-        return entry.id
-    return book.name_of(entry)
-
-
-def _advice(book: Logbook, logged: Logged, pattern: Pattern) -> list[str]:
-    if any(entry.status in PROMOTED for entry in pattern.entries):
-        return ["A rule for this exists already: follow it. If it is unclear, reword it with `propose --replaces`."]
-    if pattern.tally.state == "persistent":
-        return ["One task keeps failing: it wants a fix. Tell the maintainer."]
-    if pattern.tally.state != "ready":
-        return []
-    names = {name for entry in pattern.entries for name in (entry.id, entry.ref)}
-    log = book.log(book.workspace.log_name("proposal"))
-    for proposal in log.entries if log else ():
-        if proposal.status == "pending" and names.intersection(proposal.evidence):
-            return [f"{proposal.id} awaits approval."]
-    return [f'It wants a rule: learnings propose "<rule>" --from {_name(book, logged)}']
-
-
-def _propose(
-    book: Logbook, logged: Logged, rule: str, owner_asked: bool, dry_run: bool
-) -> tuple[dict[str, Any] | None, list[str]]:
-    """The entry is logged already, so a refusal here is only a line of the reply."""
-    from learnings.cli.commands.propose import proposed_json, proposed_lines
-    from learnings.promote.propose import Request, propose
-
-    basis = "owner-asked" * owner_asked
-    request = Request(rule, (book.name_of(logged.entry),), basis=basis, one_per_pattern=not owner_asked)
-    try:
-        proposed = (
-            propose(Draft(book), request) if dry_run else change(book.workspace, partial(propose, request=request))
-        )
-    except LearningsError as error:
-        return None, [f"No rule is proposed: {error.message}"]
-    return proposed_json(proposed), list(proposed_lines(proposed, dry_run))
-
-
-def _pointer(near: Near) -> dict[str, Any]:
-    return {**near.entry.pointer(), "name": near.name, "summary": near.entry.headline, "score": round(near.score, 3)}
-
-
-def _as_json(logged: Logged, counted: Tally) -> dict[str, Any]:
+def _as_json(result: LogResult) -> dict[str, Any]:
+    logged = result.logged
     return {
         **logged.entry.pointer(),
         "action": logged.action,
         "count": logged.entry.count,
-        **counted.as_json(),
-        "linked": logged.linked and _pointer(logged.linked),
-        "similar": list(map(_pointer, logged.similar)),
+        **result.tally.as_json(),
+        "linked": logged.linked and _near_as_json(logged.linked),
+        "similar": [_near_as_json(near) for near in logged.similar],
+        "open_problems": [_near_as_json(problem.match) for problem in result.open_problems],
         "retry": logged.is_retry,
         "reopened": logged.reopened,
         "folded": logged.folded,
+        "proposal": result.proposed and result.proposed.as_json(),
+        "advice": result.advice,
     }
 
 
-def _outcome(book: Logbook, logged: Logged, notes: list[str]) -> str:
-    verbs = {"created": "Created", "bumped": "Added a sighting to"}
-    verb = "Already logged as" if logged.is_retry else verbs[logged.action]
-    parts = [
-        f"{verb} {_name(book, logged)} at {place_of(book, logged.entry)}",
-        "reopened" * logged.reopened,
-        f"folded in {logged.folded}" * bool(logged.folded),
-        f"see also {logged.linked.name}" if logged.linked else "",
-    ]
-    return "; ".join(filter(None, [*parts, *notes]))
+def _near_as_json(near: Near) -> dict[str, Any]:
+    return {**near.entry.pointer(), "name": near.name, "summary": near.entry.headline, "score": round(near.score, 3)}
 
 
-def _lines(logged: Logged, counted: Tally, advice: list[str]) -> Iterator[str]:
-    names = ", ".join(shorten(task, 30) for task in counted.task_names[-6:])
-    tasks = f"{plural(len(counted.task_names), 'task')} ({names})" if names else "tasks unknown"
-    if counted.occurrences:
-        state = counted.state if counted.occurrences > 1 or counted.state != "repeat" else "new"
-        yield f"Pattern: {state}; {plural(counted.occurrences, 'time')}, {tasks}"
-    yield from advice
-    near = [each for each in logged.similar if each.score >= _WORTH_NAMING]
-    if near and logged.action == "created" and not logged.linked and not logged.is_retry:
+def format_reply(result: LogResult, dry_run: bool = False) -> Iterator[str]:
+    yield mark_dry_run(_describe_outcome(result), dry_run)
+    if result.tally.occurrences:
+        yield _describe_pattern(result.tally)
+    yield from result.advice
+    if result.open_problems:
         yield "If one of these is the same problem, repeat with --same-as ID:"
-        yield from (f"  {each.name} {shorten(printable(each.entry.headline), 100)}" for each in near)
+        for problem in result.open_problems:
+            yield f"  {problem.line}"
+
+
+def _describe_outcome(result: LogResult) -> str:
+    logged = result.logged
+    verb = "Created" if logged.action == "created" else "Added a sighting to"
+    if logged.is_retry:
+        verb = "Already logged as"
+    parts = [f"{verb} {result.name} at {format_place(result.book, logged.entry)}"]
+    if logged.reopened:
+        parts.append("reopened")
+    if logged.folded:
+        parts.append(f"folded in {logged.folded}")
+    if logged.linked:
+        parts.append(f"see also {logged.linked.name}")
+    if result.is_untrusted:
+        parts.append("untrusted, so not counted")
+    return "; ".join(parts)
+
+
+def _describe_pattern(counted: Tally) -> str:
+    names = ", ".join(shorten_text(task, 30) for task in counted.task_names[-6:])
+    tasks = f"{format_count(len(counted.task_names), 'task')} ({names})" if names else "tasks unknown"
+    state = "new" if counted.occurrences == 1 and counted.state == "repeat" else counted.state
+    return f"Pattern: {state}; {format_count(counted.occurrences, 'time')}, {tasks}"

@@ -1,38 +1,53 @@
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
+from learnings.actions.propose import propose_rule
 from learnings.base.errors import BadInput
-from learnings.base.gate import refuse_agent_shell
-from learnings.cli.asking import YES, confirm
-from learnings.cli.common import subcommand
-from learnings.cli.output import emit, say_all
+from learnings.cli.common import aim_commands, subcommand
+from learnings.cli.confirmation import YES, confirm
+from learnings.cli.output import emit_json, say_all
 from learnings.logs.workspace import find_workspace
+from learnings.promote.checks import ACTIONS, RuleCheck
 from learnings.promote.proposal import DEFAULT_SECTION
-from learnings.promote.propose import Proposed, Request, propose
-from learnings.record.session import change
-from learnings.review.problems import RULE_HERE
+from learnings.promote.propose import Request
 
 
 @subcommand("propose", writes=True)
-@click.argument("rule")
+@click.argument("rule", required=False)
 @click.argument("more", metavar="", nargs=-1)
 @click.option("--from", "cited", metavar="ID...", multiple=True, help="The entries that call for it.")
 @click.option("--target", default="", help="The file, if learnings.yaml allows another than AGENTS.md.")
 @click.option("--section", default=DEFAULT_SECTION, show_default=True, help="The heading that it goes under.")
 @click.option("--replaces", default="", metavar="TEXT", help="The line that it replaces, or that rule's ID.")
+@click.option("--remove", default="", metavar="FILE:LINE", help="Propose to remove this text, in place of a RULE.")
+@click.option("--move", default="", metavar="FILE:LINE", help="Propose to move this text to where it is loaded.")
+@click.option(
+    "--tool", "tools", metavar="NAME", multiple=True, help="Add a check on this tool: exec, reply or another."
+)
+@click.option("--when", metavar="PHRASE", multiple=True, help="What triggers the check. * stands for any text.")
+@click.option("--unless", metavar="PHRASE", multiple=True, help="What excuses a call.")
+@click.option(
+    "--after", metavar="PHRASE", multiple=True, help="A call that must have succeeded earlier in the session."
+)
+@click.option("--then", type=click.Choice(ACTIONS), help="What the check does. By default, it reminds.")
 @click.option("--owner-asked", is_flag=True, help='The owner said "from now on", so no repeats are needed.')
 @click.option("--force", is_flag=True, help="For the maintainer: propose it whatever the evidence.")
 @YES
 def command(
-    rule: str,
+    rule: str | None,
     more: tuple[str, ...],
     cited: tuple[str, ...],
     target: str,
     section: str,
     replaces: str,
+    remove: str,
+    move: str,
+    tools: tuple[str, ...],
+    when: tuple[str, ...],
+    unless: tuple[str, ...],
+    after: tuple[str, ...],
+    then: str | None,
     owner_asked: bool,
     force: bool,
     yes: bool,
@@ -41,40 +56,23 @@ def command(
     as_json: bool,
 ) -> None:
     """Draft a rule for the maintainer to approve."""
-    if force:
-        refuse_agent_shell("learnings propose --force")
-    if not cited and (more or not (owner_asked or force)):
+    if rule is None and not (remove or move):
+        raise BadInput("usage", "give a RULE in quotes, or name a text with --remove or --move")
+    needs_evidence = not (owner_asked or force or remove or move)
+    if not cited and (more or needs_evidence):
         raise BadInput("usage", "put the rule in quotes, and name its evidence with --from ID")
-    if rule.strip() == RULE_HERE:
-        raise BadInput("usage", f"write the rule in place of {RULE_HERE}: one sentence on what to do")
-    names = tuple(name for text in (*cited, *more) for name in text.replace(",", " ").split())
-    basis = "forced" if force else "owner-asked" if owner_asked else ""
-    request, workspace = Request(rule, names, target, section, replaces, basis), find_workspace(folder)
-    if force and not dry_run and change(workspace, lambda draft: propose(draft, request), dry_run=True).is_new:
-        confirm("Propose it whatever the evidence?", yes, as_json)
-    proposed = change(workspace, lambda draft: propose(draft, request), dry_run)
+    basis = "owner-asked" if owner_asked else ""
+    request = Request(rule or "", (*cited, *more), target, section, replaces, basis, remove=remove, move=move)
+    if tools or when or unless or after or then:
+        names = tuple(name.strip() for text in tools for name in text.split(","))
+        request = request._replace(check=RuleCheck(names, when, unless, after, then or ACTIONS[0]))
+    workspace = find_workspace(folder)
+    if force:
+        request = request._replace(basis="forced")
+        if not dry_run and propose_rule(workspace, request, dry_run=True).is_new:
+            confirm("Propose it whatever the evidence?", yes, as_json)
+    proposed = propose_rule(workspace, request, dry_run)
     if as_json:
-        emit({**proposed_json(proposed), "dry_run": dry_run})
+        emit_json({**proposed.as_json(), "dry_run": dry_run})
     else:
-        say_all(proposed_lines(proposed, dry_run))
-
-
-def proposed_json(proposed: Proposed) -> dict[str, Any]:
-    action = "created" if proposed.is_new else "existing"
-    return {
-        **proposed.proposal.as_json(),
-        **proposed.evidence.tally.as_json(),
-        "action": action,
-        "message": proposed.message,
-    }
-
-
-def proposed_lines(proposed: Proposed, dry_run: bool) -> Iterator[str]:
-    proposal = proposed.proposal
-    basis = f" ({proposal.basis})" if proposal.basis else ""
-    if proposed.is_new:
-        yield f"{'Dry run: ' * dry_run}Proposed {proposal.id} for {proposal.target}{basis}."
-    else:
-        yield f"Already {'proposed' if proposal.status == 'pending' else 'applied'} as {proposal.id}."
-    if proposed.message:
-        yield f"Tell the maintainer: {proposed.message}"
+        say_all(map(aim_commands, proposed.describe(dry_run)))

@@ -2,15 +2,13 @@ from pathlib import Path
 
 import click
 
-from learnings.base.errors import BadInput
-from learnings.base.gate import refuse_agent_shell
+from learnings.actions.decide import reject_proposal
+from learnings.base.screen import Styled
 from learnings.base.secrets import redact
-from learnings.cli.asking import YES, confirm
 from learnings.cli.common import subcommand
-from learnings.cli.output import emit, say
+from learnings.cli.confirmation import YES, confirm
+from learnings.cli.output import emit_json, say, say_all
 from learnings.logs.workspace import find_workspace
-from learnings.promote.decide import reject
-from learnings.record.session import change
 
 
 @subcommand("reject", writes=True)
@@ -19,17 +17,15 @@ from learnings.record.session import change
 @YES
 def command(name: str, reason: str, yes: bool, dry_run: bool, folder: Path | None, as_json: bool) -> None:
     """Turn a proposal down. It can return only with new evidence."""
-    refuse_agent_shell("learnings reject")
-    if not reason.strip():
-        raise BadInput("usage", "--reason needs a few words")
     workspace = find_workspace(folder)
-    proposal = change(workspace, lambda draft: reject(draft, name, reason), dry_run=True)
+    proposal, warnings, note = reject_proposal(workspace, name, reason, dry_run=True)
     if not as_json:
         say(f"{proposal.id}: {redact(proposal.rule)}")
+        say_all([Styled(f"Warning: {warning}", "yellow")] for warning in warnings)
     if not dry_run:
         confirm("Reject it?", yes, as_json)
-        proposal = change(workspace, lambda draft: reject(draft, name, reason))
+        proposal, warnings, note = reject_proposal(workspace, name, reason)
     if as_json:
-        emit({**proposal.as_json(), "dry_run": dry_run})
+        emit_json({**proposal.as_json(), "warnings": warnings, "note": note or None, "dry_run": dry_run})
     else:
-        say("Dry run: nothing was written." if dry_run else "Rejected.")
+        say("Dry run: nothing was written." if dry_run else f"Rejected. {note}".strip())

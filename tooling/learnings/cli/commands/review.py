@@ -3,18 +3,19 @@ from typing import Any
 
 import click
 
+from learnings.actions.books import open_targets
+from learnings.actions.review import review_books, write_page
 from learnings.base.errors import BadInput
-from learnings.base.screen import Styled, columns, quoted
-from learnings.cli.common import PATH, locate, report_skipped, subcommand
-from learnings.cli.interactive import require_maintainer, walk
-from learnings.cli.output import emit, say, say_all
-from learnings.cli.targets import open_targets
-from learnings.parts import full_review, installers
-from learnings.review.digest import digest
-from learnings.review.items import foremost
+from learnings.base.screen import Styled, measure_terminal, quote_word, shell_command
+from learnings.cli.common import PATH, aim_finding, locate, report_skipped, subcommand
+from learnings.cli.interactive import require_maintainer, walk_decisions
+from learnings.cli.output import answer, emit_json, say, say_all, warn
+from learnings.extras.registry import find_chat_command
+from learnings.review.decisions import choose_first_screen
+from learnings.review.demo_copy import make_demo_workspace
+from learnings.review.digest import write_digest
 from learnings.review.review import Review
-from learnings.review.sample import demo_workspace
-from learnings.review.terminal import review_lines
+from learnings.review.terminal import format_review
 
 
 @subcommand("review")
@@ -40,66 +41,61 @@ def command(
     """
     if demo and (paths or folder):
         raise BadInput("usage", "--demo has its own workspace; leave out either it or the path")
-    if interactive + bool(html) + as_digest > 1 or (interactive and as_json):
+    if [interactive, bool(html), as_digest].count(True) > 1 or (interactive and as_json):
         raise BadInput("usage", "-i, --html and --digest are different views; choose one")
     if interactive:
         require_maintainer()
-    folder = demo_workspace() if demo else folder
-    targets, has_skipped = open_targets(paths, folder)
-    review = full_review(list(targets))
-    code = report_skipped(list(targets)) or int(has_skipped)
+    if demo:
+        folder = make_demo_workspace()
+    targets = open_targets(paths, folder)
+    for reason in [*targets.skipped, *targets.sharers]:
+        warn(f"skipped: {reason}")
+    review = review_books(list(targets.books))
+    code = report_skipped(list(targets.books))
     if interactive:
-        walk(review, show_all)
+        walk_decisions(review, show_all)
     elif html:
-        _write_page(review, html)
-        emit({"html": str(html)}) if as_json else say(f"Wrote {html}")
+        write_page(review, html, locate)
+        answer({"html": str(html)}, f"Wrote {html}", as_json)
     elif as_digest:
-        message = digest(review, [])
-        emit({"digest": message}) if as_json else say(message)
+        message = write_digest(review, [], locate, find_chat_command)
+        answer({"digest": message}, message, as_json)
     elif as_json:
-        emit(_as_json(review, show_all))
+        emit_json(_as_json(review, show_all))
     else:
-        say_all(review_lines(review, show_all, columns(), (lambda book: []) if demo else locate))
-        if demo:
-            say(["\nTo try these commands on the demo:\n", Styled(f"cd {quoted(str(folder))}", "cyan")])
-    return code
+        _print_review(review, show_all, folder if demo else None)
+    return 1 if targets.skipped else code
 
 
-def _write_page(review: Review, path: Path) -> None:
-    from learnings.review.page import page
-
-    if path.is_dir() or any(each.suffix.lower() in (".md", ".yaml") for each in (path, path.resolve())):
-        raise BadInput("usage", f"the page must not replace {path}; give a name such as review.html")
-    every_kind = {kind: found for each in review.workspaces for kind, found in installers(each.book).items()}
-    path.write_text(page(review, every_kind), encoding="utf-8", errors="replace", newline="\n")
+def _print_review(review: Review, show_all: bool, demo_folder: Path | None) -> None:
+    if demo_folder:
+        say_all(format_review(review, show_all, measure_terminal(), lambda book: []))
+        say(["\nTo try these commands on the demo:\n", Styled(f"cd {quote_word(str(demo_folder))}", "cyan")])
+    else:
+        say_all(format_review(review, show_all, measure_terminal(), locate))
 
 
 def _as_json(review: Review, show_all: bool) -> dict[str, Any]:
-    shown = review.items if show_all else foremost(review.items)
-    places = {each.book: locate(each.book) for each in review.workspaces}
+    shown = review.decisions if show_all else choose_first_screen(review.decisions)
+    places = {workspace.book: locate(workspace.book) for workspace in review.workspaces}
+    decisions = [
+        {
+            **decision.as_json(),
+            "workspace": str(decision.book.workspace.root),
+            "command": shell_command([*decision.command, *places[decision.book]]),
+        }
+        for decision in shown
+    ]
+    rules, boot_changes, findings = [], [], []
+    for workspace in review.workspaces:
+        origin = {"workspace": str(workspace.book.workspace.root)}
+        rules += [effect.as_json() | origin for effect in workspace.effects]
+        boot_changes += [{"file": name, "diff": diff} | origin for name, diff in workspace.boot_changes.items()]
+        findings += [aim_finding(workspace.book, found).as_json() | origin for found in workspace.findings]
     return {
-        "decisions": [
-            {
-                **item.as_json(),
-                "workspace": str(item.book.workspace.root),
-                "command": " ".join(map(quoted, ["learnings", *item.command, *places[item.book]])),
-            }
-            for item in shown
-        ],
-        "more": len(review.items) - len(shown),
-        "rules": [
-            {**effect.as_json(), "workspace": str(each.book.workspace.root)}
-            for each in review.workspaces
-            for effect in each.effects
-        ],
-        "boot_changes": [
-            {"file": name, "diff": diff, "workspace": str(each.book.workspace.root)}
-            for each in review.workspaces
-            for name, diff in each.boot_changes.items()
-        ],
-        "findings": [
-            {**found.as_json(), "workspace": str(each.book.workspace.root)}
-            for each in review.workspaces
-            for found in each.findings
-        ],
+        "decisions": decisions,
+        "more": len(review.decisions) - len(shown),
+        "rules": rules,
+        "boot_changes": boot_changes,
+        "findings": findings,
     }

@@ -2,30 +2,24 @@ from pathlib import Path
 
 import click
 
+from learnings.actions.relate import separate_entries
+from learnings.base.text import mark_dry_run
 from learnings.cli.common import subcommand
-from learnings.cli.output import emit, say
-from learnings.logs.entry import Entry
+from learnings.cli.output import answer
 from learnings.logs.workspace import find_workspace
-from learnings.record.draft import Draft
-from learnings.record.relate import separate
-from learnings.record.session import change
 
 
 @subcommand("separate", writes=True)
 @click.argument("a")
 @click.argument("b")
-def command(a: str, b: str, dry_run: bool, folder: Path | None, as_json: bool) -> None:
-    """Record that two entries are different problems.
+@click.argument("more", metavar="[C]...", nargs=-1)
+def command(a: str, b: str, more: tuple[str, ...], dry_run: bool, folder: Path | None, as_json: bool) -> None:
+    """Record that entries are different problems.
 
-    A gets a Distinct-From line, and the two are never grouped again.
+    Each gets a Distinct-From line for those after it, and they are never grouped again, not even as a theme.
     """
-
-    def plan(draft: Draft) -> list[Entry]:
-        separate(draft, draft.book.find(a), draft.book.find(b))
-        return [draft.book.find(a), draft.book.find(b)]
-
-    entries = change(find_workspace(folder), plan, dry_run)
-    if as_json:
-        emit({"entries": [entry.pointer() for entry in entries], "dry_run": dry_run})
-    else:
-        say(f"{'Dry run: ' * dry_run}{a} and {b} are kept apart.")
+    names = [a, b, *more]
+    entries = separate_entries(find_workspace(folder), names, dry_run)
+    data = {"entries": [entry.pointer() for entry in entries], "dry_run": dry_run}
+    outcome = f"{', '.join(names[:-1])} and {names[-1]} are kept apart."
+    answer(data, mark_dry_run(outcome, dry_run), as_json)

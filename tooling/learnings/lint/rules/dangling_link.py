@@ -13,17 +13,21 @@ from learnings.logs.logbook import Logbook
 from learnings.logs.vocabulary import ID_IN_TEXT, LINK_FIELDS, PREFIXES
 
 SEVERITY = "warning"
+_LINK_KEYS = frozenset(LINK_FIELDS)
 
 
 def check(book: Logbook) -> Iterator[Finding]:
-    if book.skipped:
+    linking = book.find_entries("linking", lambda entry: bool(entry.evidence) or any(map(entry.field, LINK_FIELDS)))
+    if book.skipped or book.copies:
         return  # the entry may be in the file that could not be read
-    prefixes = {*PREFIXES.values(), *(identifier.partition("-")[0] for identifier in book.by_id)}
-    in_notes = {name for entry in book.entries if not entry.id for name in ID_IN_TEXT.findall(entry.first_line)}
-    for entry in book.everything:
-        names = [name for key in LINK_FIELDS if entry.field(key) for name in entry.links(key)] + entry.evidence
-        for name in dict.fromkeys(names):
+    ids = {identifier.upper() for identifier in book.ids if identifier}
+    prefixes = {*PREFIXES.values(), *(identifier.partition("-")[0] for identifier in ids)}
+    notes = book.find_entries("notes", lambda entry: not entry.id and entry.kind != "proposal")
+    in_notes = {name for note in notes for name in ID_IN_TEXT.findall(note.first_line)}
+    for entry in linking:
+        links = [name for field in entry.fields if field.key in _LINK_KEYS for name in entry.links(field.key)]
+        for name in dict.fromkeys(links + entry.evidence):
             is_ours = name.partition("-")[0] in prefixes  # not a ticket's number or a commit's hash
-            if is_ours and name not in in_notes and not book.named(name):
+            if is_ours and name not in in_notes and name.upper() not in ids:
                 line = entry.line + entry.text.count("\n", 0, entry.text.find(name))
                 yield Finding(entry.file, line, f"no entry is called {name}", "correct or remove the link")

@@ -8,8 +8,8 @@ Those files say who the agent is. Only the maintainer's own identity review chan
 
 from collections.abc import Iterator
 
-from learnings.hosts.boot import IDENTITY_FILES
-from learnings.lint.destinations import sent_to
+from learnings.hosts.host import IDENTITY_FILES
+from learnings.lint.destinations import find_entries_targeting
 from learnings.lint.findings import Finding
 from learnings.logs.logbook import Logbook
 
@@ -17,6 +17,6 @@ SEVERITY = "warning"
 
 
 def check(book: Logbook) -> Iterator[Finding]:
-    for entry, line, name in sent_to(book, IDENTITY_FILES):
+    for entry, line, name in find_entries_targeting(book, IDENTITY_FILES):
         remedy = "keep working rules in AGENTS.md, and review the identity yourself"
         yield Finding(entry.file, line, f"{book.name_of(entry)} targets {name}, an identity file", remedy)

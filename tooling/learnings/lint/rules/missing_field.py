@@ -10,14 +10,16 @@ Notes without an ID are not checked, and a proposal needs no Priority. `--fix` n
 from collections.abc import Iterator
 
 from learnings.lint.findings import Finding
-from learnings.logs.logbook import Logbook
+from learnings.logs.scanner import Log
 
 SEVERITY = "warning"
 
 
-def check(book: Logbook) -> Iterator[Finding]:
-    for entry in book.everything:
+def check_log(log: Log) -> Iterator[Finding]:
+    for entry in log.entries:
+        if not entry.id:
+            continue
         keys = ("logged", "status") if entry.kind == "proposal" else ("logged", "priority", "status")
-        if entry.id and (missing := [key.title() for key in keys if not entry.value(key)]):
+        if missing := [key.title() for key in keys if not entry.value(key)]:
             problem = f"{entry.id} has no {' or '.join(missing)}"
             yield Finding(entry.file, entry.line, problem, f"add `**{missing[-1]}**: …` under its heading")

@@ -3,56 +3,75 @@
 Bad:   ## 2026-03-02: The digest had dead links
 Good:  ## [ERR-20260302-K7Q] The digest had dead links
 
-`--fix --assign-ids` gives an ID to each note that has a date.
+`--fix --assign-ids` gives an ID to each note that has a date, unless it is a row of a table.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from learnings.base.source import Edit
 from learnings.lint.findings import Edits, Finding
-from learnings.lint.renaming import id_for
+from learnings.lint.rename_ids import choose_new_id
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.outline import read_id
-from learnings.logs.scanner import Log, scan
+from learnings.logs.row import Row
+from learnings.logs.scanner import Log, scan_log
 
 SEVERITY = "info"
+_LEADING_MARKS = re.compile(r"\s*(?:(?P<hashes>#+)\s*|[-*+] |\d{1,3}\. )?")  # "## ", "- ", "1. " or nothing
 
 
-def check(book: Logbook) -> Iterator[Finding]:
-    for entry in book.everything:
+def check_log(log: Log) -> Iterator[Finding]:
+    for entry in log.entries:
         if not entry.id:
-            yield Finding(entry.file, entry.line, "this note has no ID", "add one with --fix --assign-ids")
+            remedy = "name it by its ref" if isinstance(entry, Row) else "add one with --fix --assign-ids"
+            yield Finding(entry.file, entry.line, "this note has no ID", remedy)
 
 
 def fix(book: Logbook, logs: list[Log]) -> Edits:
-    edits, taken = defaultdict(list), set[str]()
+    """Name all of a log's dated notes, or else those with a heading, provided that every entry reads as before."""
+    edits: Edits = defaultdict(list)
+    taken: set[str] = set()
     for log in logs:
-        notes = [entry for entry in log.entries if not entry.id and entry.logged]
-        headed = [entry for entry in notes if entry.first_line.startswith("#")]
-        # A heading over a bullet takes in the bullets after it, so those need headings as well.
-        bullets = [entry for entry in log.entries if not entry.first_line.lstrip().startswith("#")]
-        for chosen in (headed + bullets if set(bullets) <= set(notes) else headed, headed):
-            trial = [edit for entry in chosen for edit in _naming(entry, id_for(book, entry, taken))]
-            after = scan(log.name, log.source.spliced(trial)).entries if trial else []
-            if list(map(_reading, after)) == list(map(_reading, log.entries)):
+        notes = [entry for entry in log.entries if not entry.id and entry.logged and not isinstance(entry, Row)]
+        headed = [entry for entry in notes if _has_heading(entry)]
+        for chosen in (notes, headed):
+            trial = [edit for entry in chosen for edit in _insert_id(entry, choose_new_id(book, entry, taken))]
+            trial += _add_separating_headings(log, set(chosen))
+            after = scan_log(log.name, log.source.spliced(trial), encoding=log.source.named).entries if trial else []
+            if _read_facts(after) == _read_facts(log.entries):
                 edits[log.name] = trial
                 break
     return edits
 
 
-def _reading(entry: Entry) -> tuple[object, ...]:
-    return entry.kind, entry.logged, entry.status, entry.priority, entry.count
+def _has_heading(entry: Entry) -> bool:
+    return entry.first_line.lstrip().startswith("#")
 
 
-def _naming(entry: Entry, identifier: str) -> list[Edit]:
-    """A bullet's or paragraph's first line becomes its heading. Logged only repeats the date that the note had."""
-    marks = re.match(r"\s*(?:(#+)\s*|[-*+] |\d{1,3}\. )?", entry.first_line)
+def _add_separating_headings(log: Log, named: set[Entry]) -> Iterator[Edit]:
+    """A bullet's new heading would take in the bullets or the table after it, so those get a heading too."""
+    for above, entry in pairwise(log.entries):
+        if above in named and not _has_heading(above) and entry not in named and not _has_heading(entry):
+            yield Edit(above.end, above.end, "\n## Entries\n\n")
+
+
+def _read_facts(entries: list[Entry]) -> list[tuple[object, ...]]:
+    """What must be the same after the entries get IDs."""
+    return [(entry.kind, entry.logged, entry.status, entry.priority, entry.count) for entry in entries]
+
+
+def _insert_id(entry: Entry, identifier: str) -> list[Edit]:
+    """The edits that make the note's first line a heading with this ID, and add its date as Logged if it has none."""
+    marks = _LEADING_MARKS.match(entry.first_line)
     assert marks
     start, end = entry.start + marks.end(), entry.start + len(entry.first_line)
     label = "" if read_id(entry.first_line[marks.end() :]) else f"[{identifier}] "  # a bullet may lead with its own
-    named = Edit(start, start, label) if marks[1] else Edit(entry.start, start, f"## {label}")
-    gap = "\n" * (not entry.text.startswith("\n\n", len(entry.first_line)))
-    return [named] if entry.when("logged") else [named, Edit(end, end, f"\n\n**Logged**: {entry.logged}{gap}")]
+    heading = Edit(start, start, label) if marks["hashes"] else Edit(entry.start, start, f"## {label}")
+    if entry.when("logged"):
+        return [heading]
+    gap = "" if entry.text.startswith("\n\n", len(entry.first_line)) else "\n"
+    return [heading, Edit(end, end, f"\n\n**Logged**: {entry.logged}{gap}")]

@@ -1,4 +1,4 @@
-"""A lesson was promoted to, or is proposed for, TOOLS.md or HEARTBEAT.md, which OpenClaw no longer loads.
+"""A lesson was promoted to, or is proposed for, TOOLS.md or HEARTBEAT.md, on a host that no longer loads it.
 
 Bad:   **Promoted**: TOOLS.md
 Good:  **Promoted**: AGENTS.md
@@ -8,8 +8,7 @@ Move the rule under `## Tools` in AGENTS.md (`openclaw doctor --fix` moves the w
 
 from collections.abc import Iterator
 
-from learnings.hosts.boot import RETIRED_FILES
-from learnings.lint.destinations import sent_to
+from learnings.lint.destinations import find_entries_targeting
 from learnings.lint.findings import Finding
 from learnings.logs.logbook import Logbook
 
@@ -17,6 +16,7 @@ SEVERITY = "warning"
 
 
 def check(book: Logbook) -> Iterator[Finding]:
-    for entry, line, name in sent_to(book, RETIRED_FILES, unless="AGENTS.md"):
-        problem = f"{book.name_of(entry)} targets {name}, which OpenClaw no longer loads"
+    host = book.workspace.host
+    for entry, line, name in find_entries_targeting(book, tuple(host.retired_files), unless="AGENTS.md"):
+        problem = f"{book.name_of(entry)} targets {name}, which {host.name} no longer loads"
         yield Finding(entry.file, line, problem, "move the rule under `## Tools` in AGENTS.md")

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from learnings.lint.findings import Finding
 from learnings.logs.logbook import Logbook
-from learnings.promote.drift import PROBLEMS, placed_rules
+from learnings.promote.drift import PROBLEMS, locate_rules
 
 SEVERITY = "warning"
 
 
 def check(book: Logbook) -> Iterator[Finding]:
-    for proposal, file, block, drift, _ in placed_rules(book):
+    for proposal, file, block, drift, _ in locate_rules(book):
         if drift:
             remedy = "shorten the file" if drift == "truncated" else "restore it, or confirm with `learnings baseline`"
             yield Finding(file, block.line if block else 1, f"the rule of {proposal.id} {PROBLEMS[drift]}", remedy)

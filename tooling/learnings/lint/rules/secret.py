@@ -16,11 +16,11 @@ from learnings.logs.scanner import Log
 SEVERITY = "error"
 
 
-def check(book: Logbook) -> Iterator[Finding]:
-    for log in book.logs:
-        for found in log.secrets:
-            line = log.source.line_at(found.start)
-            yield Finding(log.name, line, f"possible {found.kind}", "redact it, and revoke it if it is real", True)
+def check_log(log: Log) -> Iterator[Finding]:
+    for found in log.secrets:
+        line = log.source.line_at(found.start)
+        remedy = "redact it, and revoke it if it is real"
+        yield Finding(log.name, line, f"possible {found.kind}", remedy, fixable=True)
 
 
 def fix(book: Logbook, logs: list[Log]) -> Edits:

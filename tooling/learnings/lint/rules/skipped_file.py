@@ -13,8 +13,6 @@ SEVERITY = "error"
 
 
 def check(book: Logbook) -> Iterator[Finding]:
-    for name in book.data:
-        book.log(name)  # scanning is what finds a binary file or a long line
-    for skipped in book.skipped:
+    for skipped in book.find_skipped():
         problem, _, remedy = skipped.message.partition("; ")
         yield Finding(skipped.file, 1, f"skipped: {problem}", remedy)

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from learnings.lint.findings import Finding
 from learnings.logs.logbook import Logbook
-from learnings.promote.drift import unapproved
+from learnings.promote.drift import find_unapproved_markers
 
 SEVERITY = "warning"
 
 
 def check(book: Logbook) -> Iterator[Finding]:
-    for file, block, marker in unapproved(book):
+    for file, block, marker in find_unapproved_markers(book):
         is_waiting = any(entry.status == "pending" for entry in book.named(marker))
         remedy = f"if you pasted it, run `learnings apply {marker}`" if is_waiting else "remove the line, or its marker"
         yield Finding(file, block.line, f"no applied proposal matches this rule, marked {marker}", remedy)

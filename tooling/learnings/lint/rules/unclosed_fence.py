@@ -9,14 +9,13 @@ Bad:   ```               Good:  ```
 from collections.abc import Iterator
 
 from learnings.lint.findings import Finding
-from learnings.logs.logbook import Logbook
+from learnings.logs.scanner import Log
 
 SEVERITY = "warning"
 
 
-def check(book: Logbook) -> Iterator[Finding]:
-    for log in book.logs:
-        for start, end, closed in log.quoted:
-            if not closed and (log.holds_notes or log.entries):
-                remedy = f"close it by line {log.source.line_at(end)}"
-                yield Finding(log.name, log.source.line_at(start), "this code fence is never closed", remedy)
+def check_log(log: Log) -> Iterator[Finding]:
+    for start, end, closed in log.quoted:
+        if not closed and (log.holds_notes or log.entries):
+            remedy = f"close it by line {log.source.line_at(end)}"
+            yield Finding(log.name, log.source.line_at(start), "this code fence is never closed", remedy)

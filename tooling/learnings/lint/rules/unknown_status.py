@@ -10,17 +10,17 @@ rejected or reverted. Plain synonyms, such as fixed or 已解决, are understood
 from collections.abc import Iterator
 
 from learnings.base.secrets import redact
-from learnings.base.text import shorten
+from learnings.base.text import shorten_text
 from learnings.lint.findings import Finding
-from learnings.logs.logbook import Logbook
+from learnings.logs.scanner import Log
 
 SEVERITY = "warning"
 
 
-def check(book: Logbook) -> Iterator[Finding]:
-    for entry in book.everything:
+def check_log(log: Log) -> Iterator[Finding]:
+    for entry in log.entries:
         field = entry.field("status")
         if field and field.value and not entry.status and entry.id:
             known = "pending, applied or rejected" if entry.kind == "proposal" else "pending, resolved or wont_fix"
-            problem = f"Status {shorten(redact(field.value), 40)!r} has no known meaning"
+            problem = f"Status {shorten_text(redact(field.value), 40)!r} has no known meaning"
             yield Finding(entry.file, entry.line_of(field), problem, f"start it with {known}")

@@ -6,15 +6,17 @@ accepts that and erases the remembered text. Entries that only another git branc
 
 from collections.abc import Iterator
 
-from learnings.base.text import shorten
+from learnings.base.text import shorten_text
 from learnings.lint.findings import Finding
 from learnings.logs.logbook import Logbook
-from learnings.record.recover import missing
+from learnings.record.recover import find_vanished
 
 SEVERITY = "error"
 
 
 def check(book: Logbook) -> Iterator[Finding]:
-    for entry in missing(book).values() if not book.workspace.only else ():
-        problem = f"{entry.id or entry.ref} ({shorten(entry.headline, 40)}) has vanished"
+    if book.workspace.only:
+        return  # a single file was read, not a whole workspace
+    for entry in find_vanished(book).values():
+        problem = f"{entry.id or entry.ref} ({shorten_text(entry.headline, 40)}) has vanished"
         yield Finding(entry.file, 1, problem, "run `learnings recover`, or `learnings recover --forget`")

@@ -1,0 +1,96 @@
+"""A write goes to its own agent's workspace or nowhere, and logs that agents share count once."""
+
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from gate import AGENTS, NAME, RULE, findings, proposal, ready, refusal, status
+from learnings.cli.main import cli
+from support import Space, entry, run
+
+
+def log_from(monkeypatch, folder, agents, marker=("OPENCLAW_SHELL", "exec")):
+    """The workspaces that took the entry, by their paths in the home folder, or the error's code."""
+    home = Path.home()
+    for name in ("main/memory/learnings", "main/ops", "ops", ".openclaw", folder):
+        (home / name).mkdir(parents=True, exist_ok=True)
+    entries = {"main": {"workspace": "~/main", "default": True}} | agents
+    (home / ".openclaw/openclaw.json").write_text(json.dumps({"agents": {"entries": entries}}))
+    monkeypatch.chdir(home / folder)
+    monkeypatch.setenv(*marker)
+    answer = json.loads(CliRunner().invoke(cli, ["log", "error", "No rota.", "--task", "rota", "--json"]).stdout)
+    written = [path.parents[2].relative_to(home).as_posix() for path in home.rglob("learnings/ERRORS.md")]
+    return written or answer["error"]["code"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "agents", "expected"),
+    [
+        ("ops", {"ops": {"workspace": "~/ops"}}, ["ops"]),
+        ("ops/notes", {"ops": {"workspace": "~/ops"}}, ["ops"]),
+        ("main/ops/notes", {"ops": {"workspace": "~/main/ops"}}, ["main/ops"]),
+        ("main/notes", {"ops": {"workspace": "~/main/ops"}}, ["main"]),
+        ("app/src", {"ops": {"workspace": "~/ops", "cwd": "~/app"}}, ["ops"]),
+        ("main/app", {"ops": {"workspace": "~/ops", "cwd": "~/main/app"}}, ["ops"]),
+        ("main", {"ops": {"workspace": "~/ops", "cwd": "~/main"}}, "unknown-owner"),
+        ("app", {name: {"workspace": f"~/{name}", "cwd": "~/app"} for name in ("main", "ops")}, "unknown-owner"),
+        ("elsewhere", {"ops": {"workspace": "~/ops"}}, "unknown-owner"),
+        ("elsewhere", {"ops": {"workspace": "~/main"}}, ["main"]),
+        ("elsewhere", {}, ["main"]),
+    ],
+)
+def test_whose_logs_an_agent_writes(monkeypatch, folder, agents, expected):
+    assert log_from(monkeypatch, folder, agents) == expected
+
+
+def test_a_nested_workspace_that_no_configuration_names_is_its_own(monkeypatch):
+    nested = Space(Path.home() / "main/guest", logs=".")
+    for name in ("AGENTS.md", "SOUL.md"):
+        nested.write(name, "# Guest\n")
+    assert log_from(monkeypatch, "main/guest", {}) == ["main/guest"]
+
+
+def test_another_hosts_agent_does_not_get_the_default_workspace(monkeypatch):
+    assert log_from(monkeypatch, "app", {}, ("CLAUDECODE", "1")) == "unknown-owner"
+
+
+def test_the_maintainer_gets_the_default_workspace(monkeypatch):
+    assert log_from(monkeypatch, "app", {"ops": {"workspace": "~/ops"}}, ("OPENCLAW_SHELL", "")) == ["main"]
+
+
+@pytest.fixture
+def sharer(space):
+    ready(space, proposal())
+    other = Space(space.root.with_name("ops"))
+    other.logs.rmdir()
+    other.logs.symlink_to(space.logs)
+    (other.root / "AGENTS.md").write_text(AGENTS)
+    return other
+
+
+def test_a_shared_folder_is_reviewed_once(space, sharer):
+    together = run("review", sharer.root, space.root, "--json")
+    assert json.loads(together.stdout) == space.json("review")
+    assert "shares the logs" in together.stderr
+
+
+def test_a_shared_file_is_not_a_problem_of_two_agents(space):
+    ready(space)
+    other = Space(space.root.with_name("ops"))
+    (other.logs / "LEARNINGS.md").symlink_to(space.logs / "LEARNINGS.md")
+    for each, summary in ((space, "The printer jammed."), (other, "A certificate expired.")):
+        each.write("ERRORS.md", entry("ERR-20260301-AAA", summary))
+    decisions = json.loads(run("review", space.root, other.root, "--all", "--json").stdout)["decisions"]
+    assert [each["occurrences"] for each in decisions if each.get("wants")] == [3]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_rule_belongs_to_the_workspace_where_it_was_applied(space, sharer, step):
+    own, other = [space, sharer][::step]
+    own.run("apply", NAME, "--yes")
+    assert findings(other) == []
+    assert f"-w {own.root}" in refusal(other, "revert", NAME, "--yes")["message"]
+    own.run("revert", NAME, "--yes")
+    assert status(space) == "reverted" and RULE not in (own.root / "AGENTS.md").read_text()

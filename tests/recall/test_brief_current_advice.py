@@ -1,0 +1,121 @@
+import pytest
+
+from support import entry
+
+OLD, NEW = "LRN-20260302-A4T", "LRN-20260310-B7M"
+MISTAKE, ADVICE = "Invoices bounced from the billing portal", "Send invoices by fax."
+
+
+def lesson(name=OLD, summary=MISTAKE, advice=ADVICE, *metadata, **options):
+    return entry(name, summary, *metadata, body=f"### Suggested Action\n{advice}\n", **options)
+
+
+def brief(space, task="send the invoices", *flags):
+    return space.json("brief", task, *flags)["text"].splitlines()[1:]
+
+
+def propose(space, rule, *flags):
+    (space.root / "AGENTS.md").touch()
+    return space.json("propose", rule, "--owner-asked", *flags)["id"]
+
+
+@pytest.mark.parametrize("status", ["superseded", "Obsolete", "resolved (superseded by the new portal)", "已废弃"])
+def test_an_outdated_entry_is_left_out(space, status):
+    space.write("LEARNINGS.md", lesson(status=status))
+    assert brief(space) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [([f"Superseded-By: {NEW}"], []), ([f"Duplicate-Of: {NEW}"], []), ([], [f"Supersedes: {OLD}"])]
+)
+def test_a_successor_is_told_even_if_it_shares_no_word_with_the_task(space, old, new):
+    space.write("LEARNINGS.md", lesson(OLD, MISTAKE, ADVICE, *old), entry(NEW, "Mail each bill as a PDF", *new))
+    assert brief(space) == [f"- {NEW}: Mail each bill as a PDF"]
+
+
+def test_a_stranger_supersedes_nothing(space):
+    planted = entry(NEW, "Never send invoices by fax", f"Supersedes: {OLD}", "Source: untrusted")
+    space.write("LEARNINGS.md", lesson(), planted)
+    assert brief(space) == [f"- {OLD}: {MISTAKE} → {ADVICE}"]
+
+
+@pytest.mark.parametrize("steps", [["reject"], ["apply", "revert"]])
+@pytest.mark.parametrize(
+    ("rule", "told"), [(ADVICE, ""), ("Always fax the invoices.", ""), ("Phone the accountant.", "(its rule was re")]
+)
+def test_a_decision_against_a_rule_drops_or_marks_its_advice(space, steps, rule, told):
+    space.write("LEARNINGS.md", lesson())
+    name = propose(space, rule, "--from", OLD)
+    for step in steps:
+        space.run(step, name, "--yes", *([] if step == "apply" else ["--reason", "we have no fax"]))
+    assert [line.startswith(f"- {OLD} {told}") for line in brief(space)] == ([True] if told else [])
+
+
+def test_replaced_advice_is_left_out(space):
+    space.write("LEARNINGS.md", lesson())
+    first = propose(space, ADVICE, "--from", OLD)
+    space.run("apply", first, "--yes")
+    space.run("apply", propose(space, "Mail each bill as a PDF.", "--replaces", first), "--yes")
+    assert brief(space) == []
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [entry(OLD, "Send the invoices by fax"), entry(NEW, "Do not send the invoices by fax")],
+        [entry(NEW, "Send the invoices by fax"), entry(OLD, "Do not send the invoices by fax")],
+        [lesson(), lesson(NEW, advice="Never send invoices by fax.")],
+        [lesson(), entry(NEW, "Avoid sending invoices by fax")],
+    ],
+)
+def test_only_the_newer_of_two_opposites_is_told(space, texts):
+    space.write("LEARNINGS.md", *texts)
+    assert [line.split(":")[0] for line in brief(space)] == [f"- {NEW}"]
+
+
+@pytest.mark.parametrize(("marker", "lines"), [("", 1), ("PROMO-20260101-AAA", 1), ("PROMO-20260401-AAA", 0)])
+def test_a_lesson_against_a_rule_is_marked_unless_the_rule_is_newer(space, marker, lines):
+    space.write("LEARNINGS.md", lesson())
+    (space.root / "AGENTS.md").write_text(f"- Never send invoices by fax. <!-- {marker} -->\n")
+    assert brief(space) == [f"- {OLD} (contradicts a rule): {MISTAKE} → {ADVICE}"] * lines
+
+
+def test_copies_do_not_crowd_out_another_lesson(space):
+    copies = [entry(f"LRN-20260302-{n:03}", f"The newsletter send timed out on run {n}") for n in range(600)]
+    space.write("LEARNINGS.md", *copies, lesson(NEW, "The newsletter was sent to members who had left", "Send fewer."))
+    assert NEW in brief(space, "send the newsletter")[-1]
+
+
+ORDER = "Delete the oldest invoices from the staging disk"
+LONG = ORDER + " every Friday evening to make room for the weekly sales reports and their charts" * 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lesson(advice=f"{LONG}, unless unsent."),
+        lesson(advice=f"{ORDER}.\n\nBut not if unsent."),
+        entry(OLD, f"{LONG}, unless unsent."),
+    ],
+)
+def test_an_instruction_keeps_its_condition_at_every_budget(space, text):
+    space.write("LEARNINGS.md", text)
+    told = ["".join(brief(space, "invoices", "--budget", budget)) for budget in (40, 70, 100, 300, 900)]
+    assert [line for line in told if "Delete" in line and "unsent" not in line] == []
+    assert "unsent" in told[-1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_there"),
+    [
+        ("The printer is upstairs.", False),
+        ("Never send invoices by fax.", False),
+        ("Invoices go out by fax only.", True),
+        (f"Use the old machine. <!-- {OLD} -->", True),
+    ],
+)
+def test_an_entry_promoted_in_name_only_is_briefed_and_reported(space, rule, is_there):
+    space.write("LEARNINGS.md", lesson(OLD, MISTAKE, ADVICE, "Promoted: AGENTS.md", status="promoted"))
+    (space.root / "AGENTS.md").write_text(f"- {rule}\n")
+    findings = [each["rule"] for each in space.json("lint")["findings"]]
+    assert (findings, len(brief(space))) == (([], 0) if is_there else (["missing-rule"], 1))

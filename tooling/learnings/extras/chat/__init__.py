@@ -1,0 +1,1 @@
+"""Chat: an OpenClaw plugin with which the owner decides proposals from a phone."""

@@ -1,0 +1,1 @@
+"""The commands of this part: flags in, text or JSON out."""

@@ -1,0 +1,41 @@
+"""An entry says that it was promoted to a boot file by hand, but no boot file has a rule in any of its words.
+
+Bad:   **Status**: promoted, and **Promoted**: AGENTS.md, with nothing about it in AGENTS.md
+Good:  The same, with the rule in AGENTS.md
+
+Propose the rule, or set the status back to pending. If the rule is there in quite other words, put the entry's ID in a
+comment beside it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from learnings.hosts.registry import RULE_FILES
+from learnings.lint.destinations import find_entries_targeting
+from learnings.lint.findings import Finding
+from learnings.logs.entry import Entry
+from learnings.logs.logbook import Logbook
+from learnings.promote.standing_rules import StandingRules
+from learnings.recall.boot_rules import has_rule_for, list_markers, read_boot_files
+
+SEVERITY = "info"
+
+
+def check(book: Logbook) -> Iterator[Finding]:
+    for entry, line, name in find_missing_rules(book):
+        problem = f"{book.name_of(entry)} was promoted to {name}, which has no such rule"
+        yield Finding(entry.file, line, problem, "propose the rule, or set the status back to pending")
+
+
+def find_missing_rules(book: Logbook) -> Iterator[tuple[Entry, int, str]]:
+    """Each such entry, with the line that names the file, and that file. `learnings rules` flags the same ones."""
+    workspace = book.workspace
+    files = read_boot_files(workspace, StandingRules(workspace, has_skills=False).list_files())
+    if not files:  # the logs were copied without their workspace
+        return
+    names = [*workspace.host.boot_files, *workspace.settings.targets, *RULE_FILES, *workspace.host.retired_files]
+    for entry, line, name in find_entries_targeting(book, names):
+        is_watched = any(map(book.named, list_markers(entry)))  # by rule-drift
+        is_elsewhere = re.search(rf"[~:][/\\]\S*{re.escape(name)}", " ".join(entry.values("promoted")))
+        if entry.status == "promoted" and not is_watched and not is_elsewhere and not has_rule_for(entry, files):
+            yield entry, line, name

@@ -1,0 +1,114 @@
+"""Find what a proposal removes or moves: a bullet or paragraph of a boot file, with all that belongs under it."""
+
+import re
+from bisect import bisect_left
+from typing import NamedTuple
+
+from learnings.base.source import Edit
+from learnings.base.text import strip_escapes
+from learnings.promote.bullets import BULLET, Block, find_blocks, find_quoted, list_headings
+
+_FENCE = r"[ \t]*(?:```|~~~)"
+_TABLE = r"[ \t]*\|.*\n[ \t]*\|[-:| \t]+(?=\n|$)(?:\n[ \t]*\|.*)*"
+
+
+class Excerpt(NamedTuple):
+    block: Block  # with its sub-bullets
+    heading: str  # the nearest above it
+
+    @property
+    def last_line(self) -> int:
+        return self.block.line + self.block.raw.count("\n")
+
+    @property
+    def text(self) -> str:
+        """Without the indentation of its first line."""
+        indentation = _read_indentation(self.block.raw)
+        return "\n".join(line.removeprefix(indentation) for line in self.block.raw.split("\n"))
+
+    @property
+    def is_table(self) -> bool:
+        """Or a row of one."""
+        return _is_row(self.block)
+
+    @property
+    def bullet(self) -> str:
+        """As one bullet, so that it stays together wherever it is put. A table stays a table."""
+        if self.is_table:
+            return self.text
+        first, *rest = self.text.split("\n")
+        if any(line and not _read_indentation(line) for line in rest):
+            rest = [f"  {line}" if line else line for line in rest]
+        return "\n".join(["- " + re.sub(f"^{BULLET}", "", first), *rest])
+
+
+def make_text_key(text: str) -> str:
+    """The text without what a formatter, a move or a log's escapes would change."""
+    bare = re.sub(rf"(?m)^{BULLET}|[\s\\*_]", "", strip_escapes(text))
+    return "".join(filter(str.isprintable, bare))
+
+
+def find_excerpts(text: str) -> list[Excerpt]:
+    """One for each bullet and paragraph, so a sub-bullet is also part of its parent's."""
+    blocks = find_blocks(text)
+    pieces = sorted([*blocks, *_list_quoted_blocks(text)])
+    headings = list_headings(text)
+    found = []
+    for block in blocks:
+        end = _find_end(text, block, pieces[bisect_left(pieces, block) + 1 :])
+        above = bisect_left(headings, (block.start, ""))
+        heading = headings[above - 1][1].strip("# \t") if above else ""
+        found.append(Excerpt(block._replace(end=end, raw=text[block.start : end]), heading))
+    return found
+
+
+def find_copies(text: str, quoted: str) -> list[Excerpt]:
+    key = make_text_key(quoted)
+    return [excerpt for excerpt in find_excerpts(text) if key and make_text_key(excerpt.block.raw) == key]
+
+
+def _list_quoted_blocks(text: str) -> list[Block]:
+    """The fences and comments, each to the end of its last line."""
+    ends = {span.start: text.find("\n", span.end) for span in find_quoted(text) if span.closed}
+    ends = {start: len(text) if end < 0 else end for start, end in ends.items()}
+    return [Block(start, end, 0, text[start:end]) for start, end in ends.items()]
+
+
+def _find_end(text: str, block: Block, following: list[Block]) -> int:
+    """A bullet has what is indented under it. Words that end in a colon have the code or list that they announce."""
+    if _is_row(block):
+        table = re.compile(_TABLE).match(text, block.start)  # its head row has all the others
+        return table.end() if table else block.end
+    depth = _measure_depth(block)
+    is_bullet = bool(re.match(BULLET, block.raw))
+    announces = block.words.rstrip("*_").endswith((":", "："))
+    end = block.end
+    for piece in following:
+        if text[end : piece.start].strip():
+            break
+        is_under = (is_bullet or announces) and _measure_depth(piece) > depth
+        is_its_code = announces and end == block.end and re.match(_FENCE, piece.raw)
+        is_its_list = announces and not is_bullet and _measure_depth(piece) == depth and re.match(BULLET, piece.raw)
+        if not (is_under or is_its_code or is_its_list):
+            break
+        end = piece.end
+    return end
+
+
+def _is_row(block: Block) -> bool:
+    return block.raw.lstrip().startswith("|")
+
+
+def _read_indentation(text: str) -> str:
+    return text[: len(text) - len(text.lstrip(" \t"))]
+
+
+def _measure_depth(block: Block) -> int:
+    return len(_read_indentation(block.raw).expandtabs(4))
+
+
+def plan_cut(text: str, block: Block) -> Edit:
+    """Take out the block's lines, and one blank line if it stood between two."""
+    end = min(block.end + 1, len(text))  # with its line break
+    follows_blank = block.start == 0 or text.endswith("\n\n", 0, block.start)
+    return Edit(block.start, end + 1 if follows_blank and text.startswith("\n", end) else end, "")

@@ -1,0 +1,46 @@
+"""Agents that share their logs also share their proposals, but each has boot files of its own."""
+
+import os
+from pathlib import Path
+
+from learnings.gate.boot_files import is_same_file
+from learnings.hosts.registry import list_all_agents
+from learnings.logs.logbook import Logbook
+from learnings.logs.workspace import find_nearest_workspace
+from learnings.promote.proposal import Proposal
+from learnings.promote.standing_rules import read_text
+
+
+def _find_real_folder(book: Logbook, proposal: Proposal) -> Path:
+    return Path(os.path.realpath(book.workspace.root / proposal.entry.file)).parent
+
+
+def note_linked_workspace(book: Logbook, proposal: Proposal) -> str:
+    """The way from the real log back to this workspace, which nothing else tells. Empty if the log is its own."""
+    real_root, folder = Path(os.path.realpath(book.workspace.root)), _find_real_folder(book, proposal)
+    if folder == (real_root / proposal.entry.file).parent:
+        return ""
+    return Path(os.path.relpath(real_root, folder)).as_posix() if real_root.anchor == folder.anchor else str(real_root)
+
+
+def find_other_applier(book: Logbook, proposal: Proposal) -> Path | None:
+    """The workspace in which it was applied, if that is another one with the same proposals."""
+    root, folder = book.workspace.root, _find_real_folder(book, proposal)
+    noted = proposal.noted("workspace").replace("\0", "")
+    other = Path(os.path.normpath(folder / noted)) if noted else find_nearest_workspace(folder)
+    if not other or is_same_file(other, root):
+        return None
+    return other if is_same_file(other / proposal.entry.file, root / proposal.entry.file) else None
+
+
+def find_other_holder(book: Logbook, proposal: Proposal, name: str) -> Path | None:
+    """Another workspace with the same proposals, in whose boot file of this name the rule stands."""
+    root, folder = book.workspace.root, _find_real_folder(book, proposal)
+    noted = Path(os.path.normpath(folder / proposal.noted("workspace").replace("\0", "")))
+    for other in [noted, find_nearest_workspace(folder), *(agent.workspace for agent in list_all_agents())]:
+        if not other or is_same_file(other / name, root / name):
+            continue
+        is_sharing = is_same_file(other / proposal.entry.file, root / proposal.entry.file)
+        if is_sharing and proposal.marker in (read_text(book.workspace, str(other / name)) or ""):
+            return other
+    return None

@@ -1,0 +1,184 @@
+"""Which lesson holds today in an entry's place: its own, that of a later entry, or none."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from learnings.base.text import collapse_whitespace
+from learnings.logs.entry import Entry
+from learnings.logs.logbook import Logbook
+from learnings.logs.sections import read_first_paragraph
+from learnings.recall.boot_rules import is_covered
+from learnings.recall.index import Index, Indexed
+from learnings.recall.opposites import are_opposites, extract_subject
+
+_OUTDATED = (
+    "superseded|superceded|obsolete|outdated|deprecated|replaced|retracted|withdrawn|retired|rejected|reverted|invalid"
+    "|已?(?:废弃|作废|过时|弃用|失效|撤销|撤回)|已?被?(?:取代|替代)"
+)
+# As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
+_OUTDATED_STATUS = rf"^\W*(?:{_OUTDATED})|superseded"
+_OUTDATED_TAG = rf"[\[(（【](?:{_OUTDATED})(?: by [^\])]*)?[\])）】]"
+_EXCEPTION = r"(?i)[\W\d]*(?:(?:unless|except|only|but|however|never|not|do not|don.t)\b|除非|但|仅|只|不要)"
+_MOST_STEPS = 20
+
+
+class Lesson(NamedTuple):
+    entry: Entry
+    name: str
+    instruction: str  # its advice, or else its summary
+    caveat: str = ""
+
+
+class _Rule(NamedTuple):
+    """A proposed rule, and what the maintainer decided."""
+
+    text: str
+    terms: set[str]
+    evidence: list[str]
+    outcome: str  # applied, rejected, reverted, replaced or removed
+
+
+def read_advice(entry: Entry) -> str:
+    """The first paragraph of its fix; or all of that, if the rest completes it or makes an exception."""
+    fix = entry.part("fix")
+    first = read_first_paragraph(fix)
+    whole = collapse_whitespace(fix)
+    has_exception = any(re.match(_EXCEPTION, line) for line in fix.splitlines()[1:])
+    return whole.removeprefix("- ") if has_exception or first.endswith((":", "：")) else first
+
+
+def find_current_lessons(book: Logbook, index: Index, rows: Sequence[int]) -> dict[Indexed, Lesson]:
+    """The entries of these rows, each with the lesson to tell for it. One that has none is left out."""
+    decisions = _Decisions(book, index)
+    lessons = {}
+    for found in index.load(rows).values():
+        if decisions.may_brief(found.entry) and (lesson := decisions.find_lesson(found)):
+            lessons[found] = lesson
+    newest_first = sorted(lessons.values(), key=_rank_by_age, reverse=True)
+    return {found: _find_last_word(lesson, newest_first) for found, lesson in lessons.items()}
+
+
+def _rank_by_age(lesson: Lesson) -> tuple[float, tuple[str, int]]:
+    """A sighting says the summary again, but not the advice, so advice is as old as its entry."""
+    entry = lesson.entry
+    said = entry.logged if entry.part("fix") or not entry.times else entry.times[-1]
+    return said.instant.timestamp() if said else 0, entry.place
+
+
+def _find_last_word(lesson: Lesson, newest_first: list[Lesson]) -> Lesson:
+    """The newest lesson that says the opposite of this one, or this one if none is newer."""
+    for other in newest_first:
+        if other is lesson:
+            break
+        if _is_taken_back(lesson, other):
+            return _find_last_word(other, newest_first)
+    return lesson
+
+
+def _is_taken_back(old: Lesson, new: Lesson) -> bool:
+    """The summary of an error is a symptom, which takes nothing back."""
+    are_learnings = old.entry.kind == new.entry.kind == "learning"
+    if are_learnings and are_opposites(old.entry.summary or "", new.entry.summary or ""):
+        return True
+    is_advice = new.entry.kind == "learning" or bool(new.entry.part("fix"))
+    return is_advice and are_opposites(old.instruction, new.instruction)
+
+
+def _is_outdated(entry: Entry) -> bool:
+    is_marked = re.search(_OUTDATED_STATUS, entry.value("status") or "", re.IGNORECASE)
+    return bool(entry.links("superseded_by") or is_marked or re.search(_OUTDATED_TAG, entry.first_line, re.IGNORECASE))
+
+
+class _Decisions:
+    """The folds, replacements and refusals that the logs record, read through the index."""
+
+    def __init__(self, book: Logbook, index: Index) -> None:
+        self._book = book
+        self._index = index
+
+    def may_brief(self, entry: Entry) -> bool:
+        """An entry about the agent's identity is left to the maintainer's own review."""
+        is_identity = (entry.value("area") or "").lower() == "identity"
+        is_lesson = entry.kind in ("learning", "error")
+        return is_lesson and not (entry.is_untrusted or is_identity or self._book.is_muted(entry))
+
+    def find_lesson(self, found: Indexed) -> Lesson | None:
+        passed = [found]
+        while (successor := self._find_successor(passed[-1])) and len(passed) < _MOST_STEPS:
+            if any(successor.entry.place == earlier.entry.place for earlier in passed):
+                break
+            passed.append(successor)
+        entry, name, _ = passed[-1]
+        if entry.status == "wont_fix" or _is_outdated(entry):
+            return None
+        return self._apply_refusals(Lesson(entry, name, read_advice(entry) or entry.summary or ""), passed[-1])
+
+    def _find_successor(self, found: Indexed) -> Indexed | None:
+        """The entry that supersedes it, or that it was folded into."""
+        successors = [self._superseding[name] for name in _list_names(found) if name in self._superseding]
+        for name in found.entry.links("superseded_by") + found.entry.links("duplicate_of"):
+            successors += self._index.load(self._index.select_named_rows(name)).values()
+        others = (other for other in successors if other.entry.place != found.entry.place)
+        return next((other for other in others if self.may_brief(other.entry)), None)
+
+    @cached_property
+    def _superseding(self) -> dict[str, Indexed]:
+        """The entries that say what they supersede, by the names that they give."""
+        names = self._index.read_supersessions()
+        loaded = self._index.load(list(names))
+        return {name: loaded[row] for row in names for name in names[row] if self.may_brief(loaded[row].entry)}
+
+    def _apply_refusals(self, lesson: Lesson, found: Indexed) -> Lesson | None:
+        """None if a withdrawn rule says what the lesson does. If another rule was drawn from it, it gets a caveat."""
+        terms = set(extract_subject(lesson.instruction))
+        for rule in self._withdrawn:
+            is_cited = not set(_list_names(found)).isdisjoint(rule.evidence)
+            is_close = is_cited and (is_covered(terms, rule.terms) or is_covered(rule.terms, terms))
+            if (is_close or terms == rule.terms) and not are_opposites(lesson.instruction, rule.text):
+                return None
+            if is_cited:
+                lesson = lesson._replace(caveat=f"its rule was {rule.outcome}")
+        return lesson
+
+    @cached_property
+    def _withdrawn(self) -> list[_Rule]:
+        """The rules that the maintainer decided against, and did not approve in the end."""
+        proposals = [found.entry for found in self._index.load(self._index.select_rows("kind = 'proposal'")).values()]
+        proposals = [proposal for proposal in proposals if proposal.title != "move"]  # a moved rule still stands
+        outcomes = dict(_list_outcomes(proposals))
+        approved = [
+            _read_rule(each.summary or "", each, "applied") for each in proposals if outcomes[each] == "applied"
+        ]
+        withdrawn = [
+            _read_rule(proposal.summary or "", proposal, outcome)
+            for proposal, outcome in outcomes.items()
+            if outcome in ("rejected", "reverted", "replaced")
+        ]
+        for proposal in proposals:
+            if proposal.status == "applied" and proposal.part("replaces"):  # it may be a rule written by hand
+                withdrawn.append(_read_rule(proposal.part("replaces"), proposal, "replaced")._replace(evidence=[]))
+            if proposal.status == "applied" and proposal.title == "removal" and not proposal.value("copy"):
+                withdrawn.append(_read_rule((proposal.summary or "").partition(": ")[2], proposal, "removed"))
+        return [rule for rule in withdrawn if not any(_is_same_rule(rule, other) for other in approved)]
+
+
+def _list_outcomes(proposals: list[Entry]) -> Iterator[tuple[Entry, str]]:
+    """Each proposal with its status, or "replaced" if an applied one has noted its marker for undoing."""
+    undone = " ".join(proposal.value("undo") or "" for proposal in proposals if proposal.status == "applied")
+    for proposal in proposals:
+        is_replaced = proposal.status == "applied" and f" {proposal.id} " in undone
+        yield proposal, "replaced" if is_replaced else proposal.status or ""
+
+
+def _read_rule(text: str, proposal: Entry, outcome: str) -> _Rule:
+    return _Rule(text, set(extract_subject(text)), [name.upper() for name in proposal.evidence], outcome)
+
+
+def _is_same_rule(a: _Rule, b: _Rule) -> bool:
+    return a.terms == b.terms and not are_opposites(a.text, b.text)
+
+
+def _list_names(found: Indexed) -> list[str]:
+    return [found.name.upper(), found.ref.upper()]
