@@ -111,7 +111,8 @@ def test_the_briefings_and_the_index(plugin, space):
     space.run("fact", "add", "Prices are quoted in euros")
     space.run("fact", "add", "The shop is shut", "--expires", "2099-01-01")
     for proposal in space.book().proposals:
-        space.run("apply", proposal.id, "--yes")
+        if proposal.status == "pending":
+            space.run("apply", proposal.id, "--yes")
     index = space.root / "memory/knowledge/INDEX.md"
     assert "The shop is shut" in plugin([(PROMPT, {"prompt": ""}, {})])[0]["appendSystemContext"]
     index.write_text(index.read_text().replace("2099", "2001"))

@@ -16,7 +16,8 @@ def fold_entries(workspace: Workspace, keep: str, others: Sequence[str], dry_run
 
     def plan(draft: Draft) -> Pattern:
         mark_duplicates(draft, draft.book.find(keep), _find_all(draft.book, others))
-        return find_patterns(draft.book).of[draft.book.find(keep)]
+        kept = draft.book.find(keep)  # as it is after the change
+        return find_patterns(draft.book).of[kept]
 
     return change_logs(workspace, plan, dry_run)
 

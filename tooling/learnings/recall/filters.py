@@ -35,27 +35,27 @@ class Filter(NamedTuple):
         return "last_day >= ?" if self.field == "since" else f"{self.field} = ?"
 
 
-def read_filter(field: str, written: str) -> Filter | None:
+def read_filter(field: str, text: str) -> Filter | None:
     """None if the field is unknown, or cannot have this value."""
     value: str | None
     if field == "kind":
         kinds = (*vocabulary.LOG_FILES, *DOCUMENT_KINDS)
-        value = next((kind for kind in kinds if written.lower() in (kind, kind + "s")), None)
+        value = next((kind for kind in kinds if text.lower() in (kind, kind + "s")), None)
     elif field == "status":
-        value = vocabulary.read_status(written) or vocabulary.read_status(written, proposal=True)
+        value = vocabulary.read_status(text) or vocabulary.read_status(text, proposal=True)
     elif field == "priority":
-        value = vocabulary.read_priority(written)
+        value = vocabulary.read_priority(text)
     elif field == "since":
-        when = parse_when(written)
+        when = parse_when(text)
         value = str(when.day) if when else None
     else:
-        value = simplify_name(written)
+        value = simplify_name(text)
     return Filter(field, value) if value and field in FIELDS else None
 
 
-def make_filters(**written: str | None) -> list[Filter]:
+def make_filters(**flags: str | None) -> list[Filter]:
     filters = []
-    for field, value in written.items():
+    for field, value in flags.items():
         if value is not None:
             if not (found := read_filter(field, value)):
                 raise BadInput("bad-filter", f"--{field} cannot be {value!r}; use {_EXPECTED.get(field, 'a word')}")

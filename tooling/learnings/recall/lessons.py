@@ -13,13 +13,13 @@ from learnings.recall.boot_rules import is_covered
 from learnings.recall.index import Index, Indexed
 from learnings.recall.opposites import are_opposites, extract_subject
 
-_OUTDATED = (
+OUTDATED = (
     "superseded|superceded|obsolete|outdated|deprecated|replaced|retracted|withdrawn|retired|rejected|reverted|invalid"
     "|已?(?:废弃|作废|过时|弃用|失效|撤销|撤回)|已?被?(?:取代|替代)"
 )
 # As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
-_OUTDATED_STATUS = rf"^\W*(?:{_OUTDATED})|superseded"
-_OUTDATED_TAG = rf"[\[(（【](?:{_OUTDATED})(?: by [^\])]*)?[\])）】]"
+_OUTDATED_STATUS = rf"^\W*(?:{OUTDATED})|superseded"
+_OUTDATED_TAG = rf"[\[(（【](?:{OUTDATED})(?: by [^\])]*)?[\])）】]"
 _EXCEPTION = r"(?i)[\W\d]*(?:(?:unless|except|only|but|however|never|not|do not|don.t)\b|除非|但|仅|只|不要)"
 _MOST_STEPS = 20
 

@@ -14,7 +14,7 @@ from learnings.extras.guard.installing import PLUGIN
 from learnings.extras.knowledge import index
 from learnings.hosts.tokens import ASCII_TOKEN
 from learnings.logs import vocabulary, workspace
-from learnings.recall import brief
+from learnings.recall import brief, lessons, opposites
 
 
 def build_plugin(folder: Path, destination: Path) -> None:
@@ -29,6 +29,7 @@ def _gather_rule_data() -> dict[str, Any]:
         from whoosh.lang.stopwords import stoplists
 
     folders = (workspace.LOG_FOLDER, workspace.UPSTREAM_FOLDER)
+    kinds = ("learning", "error", "proposal")
     constants = {name: value for name, value in vars(rules).items() if re.fullmatch("[A-Z][A-Z_]+", name)}
     return constants | {
         "POLICY_VERSION": policy.VERSION,
@@ -39,7 +40,9 @@ def _gather_rule_data() -> dict[str, Any]:
         "SUMMARY_FIELDS": handoffs.SUMMARY_FIELDS,
         "OVERRUN": handoffs.OVERRUN,
         "INDEX_FILE": index.FILE,
-        "LOGS": [f"{folder}/{vocabulary.LOG_FILES[kind]}" for folder in folders for kind in ("learning", "error")],
+        "LOGS": [f"{folder}/{vocabulary.LOG_FILES[kind]}" for folder in folders for kind in kinds],
+        "OUTDATED": lessons.OUTDATED,
+        "TURNING_WORDS": opposites.TURNING_WORDS,
         "ID": vocabulary.ID,
         "BRIEF_HEADING": brief.HEADING,
         "BRIEF_BUDGET": brief.DEFAULT_BUDGET,

@@ -1,16 +1,9 @@
-// The index, and a briefing. This is a plainer reader than `learnings brief`: entries with an ID, and shared words.
+// What the agent is told with a prompt: the index, and a briefing on the lessons that share words with it.
 import path from "node:path";
-import { holds, rules, secretsIn, statOf, textOf, tokensIn } from "./common.js";
+import { holds, rules, secretsIn, textOf, tokensIn } from "./common.js";
+import { lastWordOn, lessonsOf, termsOf } from "./lessons.js";
 
 const MOST_LINES = 7;
-const field = (names, value) => new RegExp(`^[-*\\s]{0,8}(?:${names})[*\\s]{0,4}[:：].*(?:${value})`, "im");
-const NO_LESSON = [
-  field("source|来源|來源", "untrusted"),
-  field("status|状态", "won.?t.?fix|superseded|obsolete|outdated|deprecated|不修复|不处理|废弃|过时"),
-  field("area|领域", "identity"),
-  field("duplicate.of|superseded.by", "\\d"),
-];
-const read = new Map(); // by log: its lessons, while it is unchanged
 
 export function indexOf(root) {
   const today = new Date().toLocaleDateString("sv"); // as 2026-03-02
@@ -24,13 +17,15 @@ export function briefingFor(root, prompt) {
   const notes = indexOf(root).split("\n").filter((line) => line.startsWith("- "));
   const all = [
     ...notes.map((line) => ({ line, head: termsOf(line.replace(/^.*?\):/, "")), isNote: true })),
-    ...rules.LOGS.flatMap((name) => lessonsIn(path.join(root, name))),
+    ...lessonsOf(root),
   ];
   const rarity = new Map(task.map((term) => [term, 1 / Math.log(2 + all.filter(({ head }) => head.has(term)).length)]));
-  const scored = all.map((each) => ({ ...each, ...bearing(rarity, each) })).filter(({ score }) => score);
+  const scored = all.map((source) => ({ source, ...bearing(rarity, source) })).filter(({ score }) => score);
+  const lessons = scored.map(({ source }) => source).filter(({ isNote }) => !isNote);
   const ranked = scored.sort((first, second) => second.score - first.score).filter((each, at) => each.isNear || !at);
+  const current = ranked.slice(0, 30).map(({ source }) => (source.isNote ? source : lastWordOn(source, lessons)));
   const lines = [rules.BRIEF_HEADING];
-  for (const { line } of news(root, ranked.slice(0, 30))) {
+  for (const { line } of news(root, [...new Set(current)])) {
     const point = safe(line); // whole or not at all: a cut could lose an instruction's condition
     if (lines.length <= MOST_LINES && tokensIn([...lines, point].join("\n")) <= rules.BRIEF_BUDGET) lines.push(point);
   }
@@ -64,56 +59,6 @@ function* news(root, ranked) {
     if (each.isNote || !(isRuled || isTold)) yield each;
   }
 }
-
-function lessonsIn(file) {
-  const status = statOf(file);
-  const stamp = `${status?.mtimeNs} ${status?.size}`;
-  if (read.get(file)?.stamp !== stamp) {
-    read.set(file, { stamp, lessons: entriesIn(textOf(file, 32_000_000)).flatMap(lesson) });
-  }
-  return read.get(file).lessons;
-}
-
-// What stands in a code fence or a comment is no part of an entry.
-function entriesIn(text) {
-  const heading = new RegExp(`^#{1,3} +\\[?(${rules.ID})\\]?(.*)`);
-  const entries = [];
-  let fence = "";
-  for (const line of text.replace(/^<!--[\s\S]*?(?:-->|(?![\s\S]))/gm, "").split("\n")) {
-    const mark = line.match(/^ {0,3}(`{3,}(?!.*`)|~{3,})/)?.[1];
-    const found = !fence && line.match(heading);
-    if (fence) fence = mark?.startsWith(fence) && line.trim() === mark ? "" : fence;
-    else if (mark) fence = mark;
-    else if (found) entries.push({ id: found[1], title: found[2].trim(), text: "" });
-    else if (entries.length) entries.at(-1).text += `${line.slice(0, 2000).trimEnd()}\n`;
-  }
-  // A fence that is never closed may have swallowed the mark of an untrusted entry.
-  return fence ? entries.slice(0, -1) : entries;
-}
-
-function lesson({ id, title, text }) {
-  const part = (names) => text.match(new RegExp(`^#+ (?:${names})\\n+((?:[^#\\n].*\\n)+)`, "im"))?.[1].trim() ?? "";
-  const summary = (part("summary|摘要") || title).replace(/\s+/g, " ");
-  const advice = part("suggested (?:action|fix)|fix|solution|lesson|建议操作|建议修复").replace(/\s+/g, " ");
-  if (/^(?:PROMO|FEAT)/.test(id) || NO_LESSON.some((pattern) => pattern.test(text))) return [];
-  const markers = text.match(/PROMO-\d{8}-\w+/g) ?? [];
-  const isPromoted = !markers.length && field("promoted|status", "AGENTS\\.md").test(text);
-  const line = `- ${id}: ${summary}${advice && ` → ${advice}`}`;
-  const said = [termsOf(summary), termsOf(advice)];
-  const tasks = [...text.matchAll(/^- Seen:[^|\n]*\|(?!.*\[untrusted\])([^|\n]*)/gim)].map((match) => match[1]);
-  const [head, rest] = [termsOf([summary, ...tasks].join(" ")), termsOf(`${title.replace(/^\w+$/, "")} ${advice}`)];
-  return [{ line, head, rest, said, markers: [id, ...markers], isPromoted }];
-}
-
-function allTerms(text) {
-  const runs = text.toLowerCase().match(/[\u3040-\ud7af]+|(?:(?![\u3040-\ud7af])[\p{L}\p{M}\p{N}])+/gu) ?? [];
-  const pairs = (run) => [...run.slice(1)].map((char, index) => run[index] + char);
-  const stem = (word) => word.replace(/(?<=.{3})(?:ing|ed|(?<!s)s)$/, "").replace(/(?<=.{3})e$/, "");
-  return runs.flatMap((run) => (holds("^[\u3040-\ud7af]", run) ? pairs(run) : stem(run)));
-}
-
-const COMMON = new Set(allTerms(rules.COMMON_WORDS));
-const termsOf = (text) => new Set(allTerms(text)).difference(COMMON);
 
 function safe(line) {
   const redacted = secretsIn(line).reduce((text, [value]) => text.replaceAll(value, "[REDACTED]"), line);
