@@ -71,6 +71,24 @@ def test_only_instructions_are_rules(space):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_rule"),
+    [
+        ("**Check the stock first:** `shop stock --all`", True),
+        ("**NEVER:** refund, cancel or reorder", True),
+        ("The ledger is for reading only, never edit it.", True),
+        ("Occasionally (once a season), prune the mailing list.", True),
+        ("客户来信时，默认先查订单再回复。", True),
+        ("**Use cases:** letters and invoices", False),
+        ("**Test results:** all green", False),
+        ("The old printer broke (never repaired).", False),
+    ],
+)
+def test_an_order_may_stand_in_a_label_or_after_a_comma(space, text, is_rule):
+    put(space, "AGENTS.md", f"- {text}")
+    assert len(listed(space)) == is_rule
+
+
 def test_a_workspace_needs_no_logs(space):
     put(space, "AGENTS.md", f"- {RULE}")
     space.logs.rmdir()
@@ -140,6 +158,12 @@ def test_pairs(space, first, second, flag):
     assert flags(space) == ({"AGENTS.md:1": [flag], "AGENTS.md:2": [flag]} if flag else {})
     one, _ = listed(space)
     assert [other["line"] for other in one["duplicates"] + one["contradicts"]] == ([2] if flag else [])
+
+
+def test_long_rules_need_to_share_less_of_their_words(space):
+    put(space, "AGENTS.md", "- 给供应商付款之前，必须核对发票金额和收款账户，任何一项不符就停下来问店主。")
+    put(space, "MEMORY.md", "- 店主要求：付款前必须核对发票金额和收款账户；上个月曾经付错过一次，追回用了两个星期。")
+    assert flags(space) == {"AGENTS.md:1": ["duplicate"], "MEMORY.md:1": ["duplicate"]}
 
 
 def test_rules_for_different_occasions_do_not_conflict(space):

@@ -32,25 +32,32 @@ _CHINESE_VERBS = (
 _ORDER = re.compile(
     r"\b(?:must|should(?:n't)?|shall|mandatory|forbidden|prohibited|make sure|be sure|ha(?:ve|s) to|needs? to"
     r"|(?:is|are) (?:required|not allowed)|requires? (?:\w+ )?(?:approval|confirmation|permission)"
-    r"|нельзя)\b"
+    r"|нельзя)\b|[,(] ?never (?!\w+(?:ed|en)\b)|\bi(?: am|'m| will) never\b"
     r"|必[须須]|[务務]必|禁止|[严嚴]禁|不[要得准许許]|[绝絕]不|[绝絕][对對]不|切勿|切忌|[请請]勿|一律|永[远遠]|始终|[应應][该該当當]"
-    r"|避免|杜绝|只能|不可(?![用以访达能靠逆见])|不能(?![用访])|不应|记得|尽量"
+    r"|避免|杜绝|只能|不可(?![用以访达能靠逆见])|不能(?![用访])|不应|不允[许許]|记得|尽量|(?<!已)默认(?:不|只|先|至少|优先)"
 )
 _NEGATIVE_START = re.compile(
-    r"(?:always|never|don't|do not|please|nunca|sempre|siempre|jamais|toujours|niemals|immer|всегда|никогда)\b ?\S"
+    r"(?:always|never|don't|do not|please|nunca|sempre|siempre|jamais|toujours|niemals|immer|всегда|никогда)\b:? ?\S"
     r"|no [\w -]+ (?:in|without|unless|for|on)\b"
 )
 _CHINESE_START = re.compile(
     rf"(?:先(?![生进前])|别|勿|请(?!求)|要(?![点求素])|需(?![求])|只(?![有是读])|不(?![是同会在存支够足稳再可能])|优先(?!级)|总是"
     rf"|(?:再|则|就|也|都|才|并|立即|立刻|马上|直接|主动|定期|统一|默认|及时|每[次天日周月])+(?:{_CHINESE_VERBS}|[不先问说写读查发做走])"
-    rf"|(?:{_CHINESE_VERBS}))\s?\S.|.{{1,25}}(?:[前后时]，? ?(?:先|要|需|应|再|立即)|优先(?!级)|统一用)"
+    rf"|(?:{_CHINESE_VERBS}))\s?\S."
+    r"|.{1,25}(?:[前后时][，：]? ?(?:先|要|需|应|再|立[即刻]|马上|主动|默认)|优先(?!级)|统一用)"
 )
 _ADVERBS = re.compile(r"(?:(?:also|then|just|only|first|and|but|so|now|otherwise|i always|i never|\w{3,}(?<!p)ly) )+")
 # What follows a word that is a noun here, as in "Test results are kept for a week".
 _NOUN_USE = re.compile(
     r"(?:\w+ )?(?:is|are|was|were|has|had|can|will|of|\w+[^\We]ed (?:on|in|at|by))\b|[\w /-]{0,12}[=(]"
 )
-_CONDITION = re.compile(r"(?:if|when|whenever|before|after|for|on|in|at|once|while|during|unless|every|each|to)\b")
+_CONDITION = re.compile(
+    r"(?:if|when|whenever|before|after|for|on|in|at|once|while|during|unless|every|each|to|over|by|\w+ly(?=,| \())\b"
+)
+# A label that gives the order itself, as "Use the safe way: `sync --check`" does. "Test results" and "Log file" do not.
+_ORDERING_LABEL = re.compile(
+    r"(?:always|never)\b|(?:use|check|verify|ask|keep|avoid|prefer|read|ensure) (?!cases?\b)\w"
+)
 _ENDS_IN_A_VERB = re.compile(r"(?:if|when)\b[^,]+, (?:ask|stop|wait|check|confirm|verify)\W*$")
 _LABEL = re.compile(r"[^:：.。!?`]{1,50}(?:: |：)")
 _STORY = re.compile(
@@ -104,11 +111,12 @@ def is_instruction(text: str, title: str = "", must_be_plain: bool = False) -> b
     sentences = [_trim(part) for part in _BREAK.split(text) if not part.endswith("?")]
     if any(_ORDER.search(sentence) for sentence in sentences):
         return True
-    is_among_rules = bool(_RULE_TITLE.search(title.lower()))
     clauses = [clause for sentence in sentences for clause in _list_clauses(sentence)]
     if any(_NEGATIVE_START.match(clause) for clause in clauses):
         return True
-    if (must_be_plain or _REFERENCE.match(text)) and not is_among_rules:
+    is_among_rules = _RULE_TITLE.search(title.lower())
+    is_for_an_occasion = re.match(r"(?:when|before|after|if) ", _trim(strip_markup(title)))
+    if (must_be_plain or _REFERENCE.match(text)) and not (is_among_rules or is_for_an_occasion):
         return any(re.match(r"(?:use|prefer|avoid|ask) \S|先|优先(?!级)", clause) for clause in clauses)
     if any(map(_is_imperative, clauses)) or _ENDS_IN_A_VERB.match(bare):
         return True
@@ -159,6 +167,8 @@ def _list_clauses(sentence: str) -> list[str]:
         rest = _trim(sentence[label.end() :])
         if label[0].count(" ") > 3 or (len(label[0]) > 10 and not label[0].isascii() and " " not in label[0]):
             return [label[0], *_list_clauses(rest)]  # too long for a mere label
+        if _ORDERING_LABEL.match(label[0]):
+            return [sentence, *_list_clauses(rest)]
         sentence = rest
     if _CONDITION.match(sentence):
         return [_trim(part) for part in sentence.split(", ")[1:]]

@@ -1,7 +1,9 @@
 """Which two rules say the same, and which say the opposite. A doubtful pair is neither."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from learnings.hosts.registry import RULE_FILES
@@ -9,15 +11,10 @@ from learnings.promote.instructions import find_first_verb, is_forbidding, strip
 from learnings.promote.standing_rules import StandingRule, StandingRules
 from learnings.recall.opposites import are_opposites, extract_subject
 from learnings.recall.term_weights import count_words, extract_content_terms
-from learnings.recall.tokens import is_cjk
 
-# The more words two rules share, the more else each may say. Each bar gives the shared words, then the least part that
-# they make of the longer rule, and of the shorter.
-_ALIKE = ((2, 0.9, 0.9), (3, 0.2, 0.95), (3, 0.6, 0.75), (4, 0.48, 0.67), (5, 0.33, 0.68), (8, 0.25, 0.72))
-# Neighbours share words because they share a topic, but rules in different sections seldom do by chance.
-_ALIKE_APART = ((4, 0.25, 0.8), (5, 0.4, 0.6), (8, 0.5, 0.5))
-# Chinese is cut into overlapping pairs, of which a rewording keeps fewer.
-_ALIKE_APART_IN_CHINESE = ((4, 0.3, 0.43), (6, 0.15, 0.45), (8, 0.25, 0.35))
+# The least likeness of duplicates: the wording that two rules share, times the part that it makes of them.
+_ALIKE_APART = 3.0
+_ALIKE_IN_ONE_SECTION = 4.0  # neighbours share words because they share a topic
 _MOST_NEIGHBOURS = 20  # of one rule; a generated file may repeat a line a thousand times
 _FILE = r"[\w./\\~-]*\w\.[a-z]{1,5}\b"
 _NUMBER = r"(?<![a-z\d.-])\d+(?:[.:]\d+)?"
@@ -106,7 +103,7 @@ def _is_one_subject(ours: frozenset[str], theirs: frozenset[str]) -> bool:
 def _are_alike(standing: StandingRules, a: StandingRule, b: StandingRule) -> bool:
     ours, theirs = standing.terms[a], standing.terms[b]
     low, high = sorted([standing.measure_share(ours, theirs), standing.measure_share(theirs, ours)])
-    if high < 0.35 or _differ_in_detail(a, b) or _is_substitution(a, b):
+    if high < 0.25 or _differ_in_detail(a, b) or _is_substitution(a, b):
         return False
     are_steps = all(rule.block.lead.strip()[0].isdigit() for rule in (a, b))  # of two procedures, for two occasions
     is_turned = is_forbidding(a.title) != is_forbidding(b.title) and not all(
@@ -114,12 +111,10 @@ def _are_alike(standing: StandingRules, a: StandingRule, b: StandingRule) -> boo
     )
     if is_turned or (are_steps and a.heading != b.heading and high < 0.95):
         return False
-    bars = list(_ALIKE)
-    if (a.file, a.heading) != (b.file, b.heading):
-        bars += _ALIKE_APART_IN_CHINESE if any(is_cjk(term[0]) for term in ours & theirs) else _ALIKE_APART
-    words = _count_shared_words(a, b)
-    is_alike = any(words >= least and low >= longer and high >= shorter for least, longer, shorter in bars)
-    return (is_alike or _open_alike(a, b)) and not are_opposites(_state_order(a), _state_order(b))
+    likeness = math.sqrt(low * high) * _count_shared_wording(a, b)
+    least = _ALIKE_IN_ONE_SECTION if (a.file, a.heading) == (b.file, b.heading) else _ALIKE_APART
+    is_alike = likeness >= least or (low >= 0.9 and count_words(ours & theirs) >= 2) or _open_alike(a, b)
+    return is_alike and not are_opposites(_state_order(a), _state_order(b))
 
 
 def _is_substitution(a: StandingRule, b: StandingRule) -> bool:
@@ -129,11 +124,17 @@ def _is_substitution(a: StandingRule, b: StandingRule) -> bool:
     return all(0 < count_words(own) <= most for own in (ours - theirs, theirs - ours))
 
 
-def _count_shared_words(a: StandingRule, b: StandingRule) -> float:
+def _count_shared_wording(a: StandingRule, b: StandingRule) -> float:
+    """The words that both have, and one more for each that follows the same word in both."""
+    ours, theirs = _list_words(a), _list_words(b)
+    followers = [second for _, second in set(pairwise(ours)).intersection(pairwise(theirs))]
+    return count_words(set(ours).intersection(theirs)) + count_words(followers)
+
+
+def _list_words(rule: StandingRule) -> list[str]:
     """A file's name is one word, however many parts it has, and an aside in brackets is none."""
-    texts = [re.sub(_ASIDE, "", rule.text) for rule in (a, b)]
-    texts = [re.sub(_FILE, lambda name: re.sub(r"\W", "", name[0]), text, flags=re.ASCII) for text in texts]
-    return count_words(set(extract_content_terms(texts[0])).intersection(extract_content_terms(texts[1])))
+    text = re.sub(_ASIDE, "", rule.text)
+    return extract_content_terms(re.sub(_FILE, lambda name: re.sub(r"\W", "", name[0]), text, flags=re.ASCII))
 
 
 def _open_alike(a: StandingRule, b: StandingRule) -> bool:
