@@ -11,7 +11,7 @@ SURE = [
     "ERRORS (conflicted copy 2026-03-06 101500).md",
     "ERRORS-DESKTOP-4F7K2QX.md",
 ]
-POSSIBLE = ["ERRORS 2.md", "ERRORS (1).md", "ERRORS-OFFICE.md", "ERRORS-Work MacBook Air.md"]
+POSSIBLE = ["ERRORS 2.md", "ERRORS (1).md", "ERRORS-OFFICE.md", "ERRORS-Work MacBook Air.md", "ERRORS-书房的电脑.md"]
 JAM = "The printer jammed on envelopes"
 
 
