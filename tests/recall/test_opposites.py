@@ -57,6 +57,7 @@ def test_opposites(first, second):
     ("first", "second"),
     [
         ("", "not"),
+        ("不要在周末给客户打电话", "周末不要给客户打电话"),
         (f"Never use {TABS}", f"Avoid {TABS}"),
         (f"Never use {TABS}", "Use spaces for indentation in the build scripts"),
         ("Use tabs, not spaces", "Use tabs"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from learnings.recall.term_weights import extract_lesson_terms
 from learnings.recall.tokens import extract_terms, is_cjk, load_stop_terms
 
-_NEGATION = (
+NEGATION = (
     r"\b(?:not|never|no|cannot|dont|without|unless|until|avoid\w*|stop|refrain|forget|skip|omit|instead of|rather than"
     r"|forbid\w*|prohibit\w*|disallow\w*|banned|nicht|nie|niemals|kein\w*|не|нельзя)\b|\b[a-z]+n['’]t\b"
     r"|不(?![同断仅过然足])|(?<![特分区识级类性个差])[别別](?![人的名])|[勿没沒]|未(?!来)|[无無][需须法]"
@@ -15,7 +15,7 @@ _NEGATION = (
 )
 _BEFORE = r"\b(?:before|prior to)\b|(?<![当目提])[之以]?前(?![端台缀面])"
 _AFTER = r"\bafter\b|(?<![然最])[之以]?[后後](?![端台缀面续])"
-TURNING_WORDS = rf"{_NEGATION}|{_BEFORE}|{_AFTER}|\balways\b"
+TURNING_WORDS = rf"{NEGATION}|{_BEFORE}|{_AFTER}|\balways\b"
 _CONTRARIES = (
     "enable on activate 启用 开启 打开 / disable off deactivate 禁用 停用 关闭",
     "include add keep 包含 添加 保留 / exclude remove delete 排除 移除 删除",
@@ -97,7 +97,7 @@ def _may_be_opposites(first: str, second: str) -> bool:
         return False
     both = f"{first}\n{second}".lower()
     has_contrary = not _load_sides().keys().isdisjoint(extract_terms(both))
-    return has_contrary or bool(re.search(f"{_NEGATION}|{_BEFORE}|{_AFTER}|prefer", both))
+    return has_contrary or bool(re.search(f"{NEGATION}|{_BEFORE}|{_AFTER}|prefer", both))
 
 
 @lru_cache(maxsize=50_000)
@@ -150,7 +150,7 @@ def _read_statement(text: str) -> _Statement:
     denials = {}
     timing, event = "", frozenset[str]()
     for clause in re.split(_CLAUSE_END, text):
-        parts = [_extract_topic(part) for part in re.split(_NEGATION, clause)]
+        parts = [_extract_topic(part) for part in re.split(NEGATION, clause)]
         words.update(*parts)
         if len(parts) % 2 == 0:  # two negations cancel: "never skip the tests"
             reached = [word for part in parts[1:] for word in part] or parts[0]  # or "tabs are forbidden"
@@ -159,7 +159,7 @@ def _read_statement(text: str) -> _Statement:
         if found := re.search(f"({_BEFORE})|{_AFTER}", clause):
             timing = "before" if found[1] else "after"
             beside = clause[found.end() :] if found[0].isascii() else clause[: found.start()]
-            event = frozenset(_extract_topic(re.sub(_NEGATION, " ", beside)))
+            event = frozenset(_extract_topic(re.sub(NEGATION, " ", beside)))
     sides = frozenset(_load_sides()[term] for term in extract_terms(text) if term in _load_sides())
     return _Statement(text, frozenset(words), frozenset(denied), denials, sides, timing, event)
 
@@ -184,6 +184,8 @@ def _is_reversal(a: _Statement, b: _Statement) -> bool:
 
 
 def _is_denial(negative: _Statement, other: _Statement) -> bool:
+    if other.denied and other.denied <= negative.denied:  # both forbid it, and only their word order differs
+        return False
     affirmed = other.words - other.denied
     if not any(word in affirmed and _is_same_subject(said, other.words) for word, said in negative.denials.items()):
         return False
