@@ -32,6 +32,7 @@ def test_a_count_in_words(text, count):
     [
         "The page would not load, so I retried 3 times.",
         "It failed on the third attempt, and worked the fourth time.",
+        "The discount applies when a guest stays for the third time.",
         "If it fails, this is the third time.",
         "Promote a lesson when it has happened three times.",
         "The sync has happened twice a day since March.",

@@ -95,6 +95,7 @@ def test_the_advice_comes_from_what_the_entries_say_and_its_command_works(space,
     ("suggested", "draft"),
     [
         ("Do this:\n\n1. **Open** every link before sending.\n2. Tell the owner.", "Open every link before sending."),
+        ('The owner said: "Why is it dead again?!"\nOpen every link first.', "Open every link first."),
         ("- [ ] Open every link first.", "Open every link first."),
         ("Moved to the lessons file on 2026-03-02.", ""),
         ("Run `check $LINKS` on the owner's draft!", "Run `check $LINKS` on the owner's draft!"),
@@ -141,6 +142,17 @@ def test_a_theme_is_put_away_by_a_command(space, words):
     write_theme(space)
     space.run(*words)
     assert claims(space) == []
+
+
+def test_a_note_without_a_suggestion_gives_its_closing_order(space):
+    space.write("LEARNINGS.md", "## 2026-03-02\nThis is the third time that the ink ran out. Check the ink weekly.\n")
+    assert claims(space)[0]["draft"] == "Check the ink weekly."
+
+
+def test_unrelated_entries_of_one_sitting_are_separate_incidents(space):
+    told = {"20260301-AAA": "Quoted old prices", "20260301-BBB": "Gave stale hours", "20260304-CCC": "Named a retiree"}
+    space.write("LEARNINGS.md", *(entry(f"LRN-{name}", summary) for name, summary in told.items()))
+    assert space.json("propose", "Look facts up.", "--from", *(f"LRN-{name}" for name in told))["action"] == "created"
 
 
 def test_a_rule_from_a_theme_is_judged_by_repeats_of_any_of_its_entries(space):

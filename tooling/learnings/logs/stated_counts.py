@@ -65,8 +65,8 @@ _FAULT = (
 # Retries, conditions, advice and successes count nothing.
 _NO_COUNT = (
     r"(?i)\b(?:retr(?:y|ie)\w*|tried|tries|attempts?|if|unless|whenever|once it|in case|should|must|avoid|prevent|up to"
-    r"|threshold|at most|(?:after|when|until) .{0,30}(?:happens|occurs|recurs|fails)|succe\w+|worked|passed"
-    r"|before it|only once|so that|(?:never|not|n['’]t) (?:let|make|repeat|happen)\w*)\b"
+    r"|threshold|at most|when (?:an?|someone|you)|(?:after|when|until) .{0,30}(?:happens|occurs|recurs|fails)"
+    r"|succe\w+|worked|passed|before it|only once|so that|(?:never|not|n['’]t) (?:let|make|repeat|happen)\w*)\b"
     r"|^\W*(?:after|when|promote|escalate|alert)\b"
     r"|重试|尝试|试了|如果|假如|若|一旦|超过|达到|最多|阈值|避免|防止|不要|不能|不再|不犯|不许|(?<![不未没])(?:成功|正常)|通过"
     r"|[次天](?:以上|就|则|即|时|后|才)"

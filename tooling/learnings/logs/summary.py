@@ -61,7 +61,7 @@ def choose_summary(candidates: Iterable[str]) -> str | None:
     """The first candidate that is neither a label nor an outburst, else the first that is not empty."""
     fallback = None
     for line in candidates:
-        if line and not (_is_label(line) or _is_outburst(line)):
+        if line and not (_is_label(line) or is_outburst(line)):
             return line
         fallback = fallback or line
     return fallback or None
@@ -105,7 +105,7 @@ def _read_paragraphs(text: str) -> Iterator[str]:
     for paragraph in re.split(r"\n\s*\n", text[:4000]):
         paragraph = skip_leading_fields(paragraph)
         first, _, rest = paragraph.partition("\n")
-        if rest and (_is_label(first) or _is_outburst(first)):
+        if rest and (_is_label(first) or is_outburst(first)):
             paragraph = skip_leading_fields(rest)
         # Of a list, the first item; after a line that leads into it, the list is part of the sentence.
         if re.match(r"(?:[-*+]|\d+\.) ", paragraph):
@@ -149,7 +149,7 @@ def _is_generic(line: str) -> bool:
     return not re.sub(_GENERIC, "", simplify_name(line)).strip()
 
 
-def _is_outburst(line: str) -> bool:
+def is_outburst(line: str) -> bool:
     """Whether the line only reports the user's words or anger, and not what they were about."""
     if line.isascii() and line[-1] == "." and line[0] != ">" and '"' not in line and len(line) > 40:
         return False  # a plain sentence, which is the usual case and needs no slow pattern

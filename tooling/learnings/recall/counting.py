@@ -1,7 +1,7 @@
 """Count how often a set of entries happened, and say what that calls for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -13,6 +13,7 @@ from learnings.logs.dates import When
 from learnings.logs.entry import Entry
 from learnings.logs.sightings import Sighting
 from learnings.logs.vocabulary import PROMOTED
+from learnings.recall.term_weights import extract_lesson_terms
 
 STATES = ("ready", "persistent", "repeat", "stale", "settled")
 _TOGETHER = timedelta(minutes=10)
@@ -139,9 +140,21 @@ def _is_same_log(a: Entry, b: Entry) -> bool:
 
 
 def _is_logged_together(a: Entry, b: Entry) -> bool:
+    """An agent also writes up a whole day in one sitting, so they must share a word as well as the time."""
     if not (a.logged and a.logged.time and b.logged and b.logged.time):
         return False
-    return abs(a.logged.instant - b.logged.instant) <= _TOGETHER
+    return abs(a.logged.instant - b.logged.instant) <= _TOGETHER and _share_a_word(a, b)
+
+
+def _share_a_word(a: Entry, b: Entry) -> bool:
+    ours = set(_list_words(a))
+    return any(word in ours for word in _list_words(b))
+
+
+def _list_words(entry: Entry) -> Iterator[str]:
+    yield from extract_lesson_terms(entry.summary or "")
+    for part in ("fix", "error", "details"):
+        yield from extract_lesson_terms(entry.part(part))
 
 
 def _order_by_time(pair: tuple[Sighting, Entry]) -> tuple[date, datetime]:

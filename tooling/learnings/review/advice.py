@@ -10,6 +10,8 @@ from learnings.base.errors import LearningsError
 from learnings.base.secrets import redact
 from learnings.base.text import collapse_whitespace, make_printable, measure_width
 from learnings.logs.entry import Entry
+from learnings.logs.summary import is_outburst
+from learnings.promote.instructions import is_instruction
 from learnings.promote.safety import find_injection_signs, require_safe
 from learnings.recall.counting import Tally
 from learnings.recall.term_weights import extract_content_terms
@@ -41,13 +43,16 @@ def judge_want(entries: Sequence[Entry], counted: Tally) -> Want:
 def choose_suggestion(entries: Sequence[Entry]) -> str:
     """The suggested action that best speaks for all the entries. Empty if they suggest nothing."""
     trusted = _take_latest_trusted(entries)
-    holders = Counter(term for entry in trusted for term in set(extract_content_terms(entry.wording[:3000])))
+    holders: Counter[str] = Counter()
+    for entry in trusted:
+        holders.update(dict.fromkeys(extract_content_terms(entry.wording[:3000]), entry.count))
 
     def measure_reach(suggestion: str) -> float:
         terms = set(extract_content_terms(suggestion))
         return fmean(holders[term] for term in terms) if terms else 0
 
-    suggestions = [_extract_first_advice(entry.part("fix")[:2000]) for entry in reversed(trusted)]
+    texts = [entry.part("fix")[:2000] or _find_closing_order(entry) for entry in reversed(trusted)]
+    suggestions = map(_extract_first_advice, texts)
     return max(filter(_is_usable, suggestions), key=measure_reach, default="")
 
 
@@ -55,8 +60,15 @@ def _take_latest_trusted(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if not entry.is_untrusted][-_MOST_READ:]
 
 
+def _find_closing_order(entry: Entry) -> str:
+    """A short note often tells what happened, and ends with what to do."""
+    *story, last = re.split(_SENTENCE_END, (entry.summary or "").rstrip("。！；"))
+    return last if story and is_instruction(last) else ""
+
+
 def _extract_first_advice(text: str) -> str:
-    """The first paragraph or bullet that is no lead-in, cut at the end of a sentence."""
+    """The first paragraph or bullet that is no lead-in or outburst, cut at the end of a sentence."""
+    text = "\n".join(line for line in text.split("\n") if not (line and is_outburst(line)))
     blocks = re.split(rf"(?:\A|\n)\s*{_LIST_MARK}|\n\s*\n", text.replace("**", ""))
     lines = (collapse_whitespace(make_printable(redact(block))) for block in blocks)
     advice = next((line for line in lines if measure_width(line) >= _SHORTEST_DRAFT and line[-1] not in ":："), "")
