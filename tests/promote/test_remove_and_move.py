@@ -58,6 +58,40 @@ def test_a_move_takes_the_sub_bullets_and_finds_them_by_their_words(space, files
     assert findings(space) == []
 
 
+def test_a_row_of_a_table_is_not_replaced_by_a_bullet(space):
+    (space.root / "AGENTS.md").write_text("| For | Rule |\n|---|---|\n| post | Never fold photos |\n")
+    error = refusal(space, "propose", "Send photos flat.", "--replaces", "Never fold photos", "--force", "--yes")
+    assert "row of a table" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("tools", "line", "moved"),
+    [
+        (
+            "# Tools\nDo NOT:\n- Fold photos.\n- Staple them.\n",
+            3,
+            "## Tools\n\n- Do NOT:\n  - Fold photos.\n  - Staple them.\n",
+        ),
+        ("# TOOLS.md - Notes\n**Never**\n- Fold photos.\n", 3, "## Tools\n\n- **Never**\n  - Fold photos.\n"),
+        ("## Post\n- For abroad\n  - Add a form.\n", 3, "## Tools: Post\n\n- For abroad\n  - Add a form.\n"),
+        ("## 禁止\n- 折叠照片\n", 2, "## Tools: 禁止\n\n- 折叠照片\n"),
+    ],
+)
+def test_a_moved_rule_keeps_what_limits_or_forbids_it(space, files, tools, line, moved):
+    files[1].write_text(tools, encoding="utf-8")
+    before = read_boot_files(space)
+    name = carry_out(space, "--move", f"TOOLS.md:{line}")
+    assert files[0].read_text(encoding="utf-8").endswith(moved)
+    space.run("revert", name, "--yes")
+    assert read_boot_files(space) == before
+
+
+def test_leaving_a_forbidding_heading_behind_is_warned_of(space, files):
+    files[1].write_text("## Never do these\n- Fold photos.\n")
+    name = propose(space, "--move", "TOOLS.md:2", "--section", "Post")
+    assert "it may read as an order" in space.json("apply", name, "--dry-run")["warnings"][0]
+
+
 def test_a_lead_in_takes_its_list_along(space, files):
     carry_out(space, "--move", "TOOLS.md:13")
     assert files[0].read_text().endswith("\n- Before a release:\n  1. Tag it.\n  2. Sign it.\n")

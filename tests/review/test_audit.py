@@ -78,6 +78,10 @@ def test_only_instructions_are_rules(space):
         ("**NEVER:** refund, cancel or reorder", True),
         ("The ledger is for reading only, never edit it.", True),
         ("Occasionally (once a season), prune the mailing list.", True),
+        ("千万别删订单。", True),
+        ("必须检查订单状态。", True),
+        ("失败原因：必须登录才能下单", False),
+        ("Before closing the shop, run:", True),
         ("客户来信时，默认先查订单再回复。", True),
         ("**Use cases:** letters and invoices", False),
         ("**Test results:** all green", False),
@@ -143,6 +147,7 @@ def test_the_day_survives_new_layout_but_not_new_words_or_a_gap(space):
         ("Always run the tests before committing.", "Run the tests before you commit.", "duplicate"),
         ("Ask when uncertain. A guess costs the whole afternoon.", "Ask when uncertain (by chat).", "duplicate"),
         ("删除文件之前必须先备份。", "删除文件之前，必须先备份数据。", "duplicate"),
+        ("发送报价前必须核对收件地址。", "发报价之前一定要核对收件的地址。", "duplicate"),
         ("Always use tables in Slack replies.", "Never use tables in Slack replies.", "contradicted"),
         ("Use tabs, not spaces.", "Use spaces, not tabs.", "contradicted"),
         ("Keep replies under 100 words.", "Keep replies under 300 words.", "contradicted"),
@@ -166,9 +171,62 @@ def test_long_rules_need_to_share_less_of_their_words(space):
     assert flags(space) == {"AGENTS.md:1": ["duplicate"], "MEMORY.md:1": ["duplicate"]}
 
 
-def test_rules_for_different_occasions_do_not_conflict(space):
-    put(space, "AGENTS.md", "## In group chats", "- Never use emoji.", "## In private", "- Always use emoji.")
-    assert flags(space) == {}
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("## In group chats", "- Never use emoji.", "## In private", "- Always use emoji."),
+        ("## Production", "- Never load sample data.", "## Staging", "- Always load sample data."),
+        (
+            "## Before printing",
+            "- Check the page numbers.",
+            "## Before posting",
+            "- Check the page numbers.",
+        ),
+        ("## 生产环境", "- 不要导入示例数据。", "## 测试环境", "- 必须导入示例数据。"),
+    ],
+)
+def test_rules_for_different_occasions_are_no_pair(space, lines):
+    put(space, "AGENTS.md", *lines)
+    assert [rule["flags"] for rule in listed(space)] == [[], []]
+
+
+def test_a_chinese_list_has_a_rule_on_each_line(space):
+    put(space, "AGENTS.md", "1、必须先查库存。", "2、不要在周日发货。")
+    assert [rule["text"] for rule in listed(space)] == ["必须先查库存。", "不要在周日发货。"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "summary", "is_ignored"),
+    [
+        ("Weigh each parcel before printing its label.", "Weighed each parcel before printing its label", False),
+        ("Weigh each parcel before printing its label.", "Did not weigh a parcel before printing its label", True),
+        ("发货前必须核对收件地址。", "发货前核对了收件地址，成功避免了发错", False),
+        ("Never send parcels on Fridays.", "Sent parcels on a Friday", True),
+        ("Never ship parcels on Fridays.", "Shipped parcels on a Friday", True),
+    ],
+)
+def test_a_deed_breaks_a_ban_and_keeps_an_order(space, rule, summary, is_ignored):
+    put(space, "AGENTS.md", f"- {rule}")
+    commit(space, "2026-03-01")
+    space.write("LEARNINGS.md", entry("LRN-20260310-AAA", summary))
+    assert flags(space) == ({"AGENTS.md:1": ["ignored"]} if is_ignored else {})
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept"),
+    [
+        ((f"- {RULE}", "## Again", f"- {RULE}"), f"## Again\n- {RULE}\n"),
+        (("| For | Rule |", "|---|---|", f"| guests | {RULE} |", "| post | none |"), f"{RULE} |\n| post | none |\n"),
+    ],
+)
+def test_the_remedy_works_for_a_rule_that_is_doubled_or_in_a_table(space, lines, kept):
+    put(space, "AGENTS.md", *lines)
+    commit(space, "2026-03-01")
+    space.write("LEARNINGS.md", entry("LRN-20260310-AAA", LAPSE, title="correction"))
+    _, _, *flags_given = offered(space)[0]
+    space.run("apply", space.json("propose", "Name both time zones.", *flags_given, "--yes")["id"], "--yes")
+    text = (space.root / "AGENTS.md").read_text()
+    assert kept in text and "- Name both time zones." in text
 
 
 def test_a_link_is_no_duplicate(space):
@@ -183,8 +241,8 @@ def test_a_stranded_rule_can_be_moved(space):
     put(space, "HEARTBEAT.md", "- Check the inbox.")
     assert flags(space) == {"TOOLS.md:1": ["stranded"], "HEARTBEAT.md:1": ["stranded"]}
     assert offered(space) == [
-        ["propose", "--move", "TOOLS.md:1", "--section", "Tools"],
-        ["propose", "--move", "HEARTBEAT.md:1", "--section", "Heartbeat"],
+        ["propose", "--move", "TOOLS.md:1"],
+        ["propose", "--move", "HEARTBEAT.md:1"],
     ]
 
 

@@ -11,7 +11,8 @@ from learnings.logs.vocabulary import simplify_name
 from learnings.promote.managed_text import find_managed_blocks, is_managed
 
 MARKER = re.compile(r"<!--\s*(PROMO-[\w-]{1,60})\s*-->")
-BULLET = r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+"
+BULLET = r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+|\d\d?、[ \t]*(?!\d))"
+_BOLD_TITLE = r"[^\w*+-]*\*\*[^*.!。！]{1,30}\*\*"
 _ENDS_BLOCK = rf"{BULLET}|[ \t]*(?:#|```|~~~|---|___|\||$)"
 
 
@@ -33,6 +34,15 @@ class Block(NamedTuple):
         """Its indentation and list mark, which a rule that takes its place keeps."""
         found = re.match(BULLET, self.raw)
         return found[0] if found else "- "
+
+    @property
+    def is_row(self) -> bool:
+        return self.raw.lstrip().startswith("|")
+
+    @property
+    def announces(self) -> bool:
+        """Whether it leads into what follows: it ends in a colon, or is a short bold line that serves as a heading."""
+        return self.words.rstrip("*_ ").endswith((":", "：")) or bool(re.fullmatch(_BOLD_TITLE, self.raw.strip()))
 
     @property
     def markers(self) -> list[str]:

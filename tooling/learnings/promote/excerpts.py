@@ -27,14 +27,9 @@ class Excerpt(NamedTuple):
         return "\n".join(line.removeprefix(indentation) for line in self.block.raw.split("\n"))
 
     @property
-    def is_table(self) -> bool:
-        """Or a row of one."""
-        return _is_row(self.block)
-
-    @property
     def bullet(self) -> str:
         """As one bullet, so that it stays together wherever it is put. A table stays a table."""
-        if self.is_table:
+        if self.block.is_row:
             return self.text
         first, *rest = self.text.split("\n")
         if any(line and not _read_indentation(line) for line in rest):
@@ -75,13 +70,13 @@ def _list_quoted_blocks(text: str) -> list[Block]:
 
 
 def _find_end(text: str, block: Block, following: list[Block]) -> int:
-    """A bullet has what is indented under it. Words that end in a colon have the code or list that they announce."""
-    if _is_row(block):
+    """A bullet has what is indented under it. A lead-in has the code or list that it announces."""
+    if block.is_row:
         table = re.compile(_TABLE).match(text, block.start)  # its head row has all the others
         return table.end() if table else block.end
     depth = _measure_depth(block)
     is_bullet = bool(re.match(BULLET, block.raw))
-    announces = block.words.rstrip("*_").endswith((":", "："))
+    announces = block.announces
     end = block.end
     for piece in following:
         if text[end : piece.start].strip():
@@ -93,10 +88,6 @@ def _find_end(text: str, block: Block, following: list[Block]) -> int:
             break
         end = piece.end
     return end
-
-
-def _is_row(block: Block) -> bool:
-    return block.raw.lstrip().startswith("|")
 
 
 def _read_indentation(text: str) -> str:

@@ -34,7 +34,7 @@ _ORDER = re.compile(
     r"|(?:is|are) (?:required|not allowed)|requires? (?:\w+ )?(?:approval|confirmation|permission)"
     r"|нельзя)\b|[,(] ?never (?!\w+(?:ed|en)\b)|\bi(?: am|'m| will) never\b"
     r"|必[须須]|[务務]必|禁止|[严嚴]禁|不[要得准许許]|[绝絕]不|[绝絕][对對]不|切勿|切忌|[请請]勿|一律|永[远遠]|始终|[应應][该該当當]"
-    r"|避免|杜绝|只能|不可(?![用以访达能靠逆见])|不能(?![用访])|不应|不允[许許]|记得|尽量|(?<!已)默认(?:不|只|先|至少|优先)"
+    r"|一定要|千万[别不要]|避免|杜绝|只能|不可(?![用以访达能靠逆见])|不能(?![用访])|不应|不允[许許]|记得|尽量|(?<!已)默认(?:不|只|先|至少|优先)"
 )
 _NEGATIVE_START = re.compile(
     r"(?:always|never|don't|do not|please|nunca|sempre|siempre|jamais|toujours|niemals|immer|всегда|никогда)\b:? ?\S"
@@ -58,10 +58,11 @@ _CONDITION = re.compile(
 _ORDERING_LABEL = re.compile(
     r"(?:always|never)\b|(?:use|check|verify|ask|keep|avoid|prefer|read|ensure) (?!cases?\b)\w"
 )
-_ENDS_IN_A_VERB = re.compile(r"(?:if|when)\b[^,]+, (?:ask|stop|wait|check|confirm|verify)\W*$")
+_ENDS_IN_A_VERB = re.compile(r"(?:if|when|before|after)\b[^,]+, (?:ask|stop|wait|check|confirm|verify|run|use)\W*$")
 _LABEL = re.compile(r"[^:：.。!?`]{1,50}(?:: |：)")
 _STORY = re.compile(
-    r"(?:\d{4}-\d\d-\d\d|已|.{0,12}(?:案例|示例|例如|原因|背景|状态))|(?:why|reason|status|examples?|problem)\b"
+    r"(?:\d{4}-\d\d-\d\d|已|例如|.{0,12}(?:案例|示例|原因|背景|状态).{0,4}[:：(（])"
+    r"|(?:why|reason|status|examples?|problem)\b"
 )
 _RULE_TITLE = re.compile(
     r"\b(?:never|always|don'ts?|do not|must|forbidden|ask first|rules?|red lines|boundaries|conventions|regras)\b"
@@ -80,7 +81,7 @@ _OUTCOME = r"[✅✓❌]\W*$|[(（](?:正确|错误)|正确$"  # it reports how 
 _DAY_IN_BRACKETS = r"[(（]\d{4}-\d\d-\d\d[^)）]{0,12}[)）]"
 _UNFINISHED = r"\b(?: do\b.*|.{0,12}[:：])?\W*$"  # a title that its items complete
 _FORBIDDING_TITLE = re.compile(
-    rf"(?i)^\W*(?:never|do not|don['’]ts?|forbidden){_UNFINISHED}|(?:禁止|不能)\w{{0,2}}\W*$"
+    rf"(?i)^(?:\w+: )?\W*(?:never|do not|don['’]ts?|forbidden){_UNFINISHED}|(?:禁止|不能)\w{{0,2}}\W*$"
 )
 # Any word before an article is a verb, unless it is a preposition, a pronoun or a participle.
 _UNKNOWN_VERB = re.compile(r"(?!\w+(?:[^s]s|[^e]ed|ing) )[a-z]{3,} (?:the|an|every|each|your|any) [a-z`]")

@@ -8,7 +8,9 @@ from functools import cache
 
 from learnings.logs.entry import Entry
 from learnings.logs.vocabulary import ID_IN_TEXT
-from learnings.promote.standing_rules import Fit, StandingRule, StandingRules
+from learnings.promote.instructions import is_forbidding
+from learnings.promote.standing_rules import IRREGULAR_PASTS, Fit, StandingRule, StandingRules
+from learnings.recall.opposites import NEGATION
 from learnings.recall.patterns import Pattern, Patterns
 from learnings.recall.trouble_kinds import is_correction, is_mishap, is_success
 
@@ -20,8 +22,10 @@ _FOR_MISTAKE = Fit(of_rule=0.45, of_entry=0.3)
 _FOR_ANY = Fit(of_rule=0.6, of_entry=0.6)
 _LAPSE = (
     r"(?i)\b(?:again|forgot|failed|missed|skipped|ignored|wrong\w*|instead of|without|did ?n.?t|did not|broke)\b"
-    r"|^[a-z]+[^\We]ed\b|^(?:ran|sent|wrote|left|made|put|took|gave)\b|又|再次|忘|没有?|未|漏|误|错"
+    r"|又|再次|忘|没有?|未|漏|误|错"
 )
+_DEED = rf"(?i)(?:[a-z]+[^\We]ed|{'|'.join(IRREGULAR_PASTS)})\b"  # a summary that starts with what was done
+_WENT_WELL = r"(?i)\b(?:worked|succeeded|successfully|went well|paid off)\b|(?<![不没未])成功|顺利|避免了"
 
 
 def find_lapses(
@@ -49,10 +53,11 @@ def find_lapses(
 def _match_rules(standing: StandingRules, rules: Collection[StandingRule], entry: Entry) -> list[StandingRule]:
     """The rule that fits best, and any that fit nearly as well."""
     fits = {rule: fit for rule, fit in standing.measure_fits(entry, 0.45).items() if rule in rules}
-    if not fits or is_success(entry):
+    fits = {rule: fit for rule, fit in fits.items() if not _tells_of_keeping(entry, rule)}
+    if not fits:
         return []
     bars = [_FOR_ANY]
-    if is_mishap(entry) or re.search(_LAPSE, entry.summary or ""):
+    if is_mishap(entry) or re.search(_LAPSE, entry.summary or "") or re.match(_DEED, entry.summary or ""):
         bars.append(_FOR_MISTAKE)
     if is_correction(entry):
         bars.append(_FOR_CORRECTION)
@@ -66,6 +71,15 @@ def _match_rules(standing: StandingRules, rules: Collection[StandingRule], entry
         and _names_its_subject(entry, rule)
     }
     return [rule for rule, score in scores.items() if score >= 0.95 * max(scores.values())]
+
+
+def _tells_of_keeping(entry: Entry, rule: StandingRule) -> bool:
+    """Whether it reports a success, or that the agent did just what the rule asks for."""
+    summary = entry.summary or ""
+    if is_success(entry) or (re.search(_WENT_WELL, summary) and not is_mishap(entry)):
+        return True
+    is_plain_deed = re.match(_DEED, summary) and not (is_mishap(entry) or re.search(_LAPSE, summary))
+    return bool(is_plain_deed) and not (re.search(NEGATION, rule.text.lower()) or is_forbidding(rule.title))
 
 
 def _names_its_subject(entry: Entry, rule: StandingRule) -> bool:

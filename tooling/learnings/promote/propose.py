@@ -34,7 +34,7 @@ class Request(NamedTuple):
     rule: str
     evidence: tuple[str, ...] = ()
     target: str = ""  # by default the boot file
-    section: str = DEFAULT_SECTION
+    section: str = ""
     replaces: str = ""
     basis: str = ""  # owner-asked or forced
     one_per_pattern: bool = False  # any waiting rule for this pattern will do, however it is worded

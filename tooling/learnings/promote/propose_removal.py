@@ -35,7 +35,7 @@ def draft_removal_proposal(draft: Draft, request: Request) -> Proposed:
     source, excerpt, copy = _choose_excerpt(workspace, request.move or request.remove, kind)
     fields = {"From": source, "Under": excerpt.heading, "Copy": copy}
     if request.move:
-        section = request.section.lstrip("# ").strip() or DEFAULT_SECTION
+        section = request.section.lstrip("# ").strip() or _name_section(workspace, source, excerpt.heading)
         require_safe(section, "the section")
         target = validate_target(workspace, request.target or workspace.host.rule_file)
         fields |= {"Target": target, "Section": collapse_whitespace(section)}
@@ -61,6 +61,13 @@ def _validate_request(request: Request) -> None:
         raise BadInput("usage", "--remove takes no --target; to put the text elsewhere, use --move")
 
 
+def _name_section(workspace: Workspace, file: str, heading: str) -> str:
+    """A heading, or the name of a file that the host retired, may say when a rule holds. So the rule keeps them."""
+    origin = file.removesuffix(".md").capitalize() if file in workspace.host.retired_files else ""
+    is_file_title = simplify_name(heading) == simplify_name(origin) or file.lower() in heading.lower()
+    return ": ".join(filter(None, [origin, "" if is_file_title else heading])) or DEFAULT_SECTION
+
+
 def _choose_excerpt(workspace: Workspace, place: str, kind: str) -> _Chosen:
     parts = re.fullmatch(r"(.+):([0-9]{1,9})", place.strip())
     if not parts:
@@ -75,9 +82,8 @@ def _choose_excerpt(workspace: Workspace, place: str, kind: str) -> _Chosen:
         problem = "is a heading, code, a comment or blank" if 0 < line <= length else "does not exist"
         remedy = f"name a bullet or paragraph among its {format_count(length, 'line')}"
         raise LearningsError("no-such-rule", f"line {line} of {name} {problem}; {remedy}")
-    excerpt = holding[-1]  # the innermost
-    if kind == "move" and excerpt.is_table:  # a row means nothing without its table
-        excerpt = next(each for each in holding if each.is_table)
+    # A row means nothing without its table, and an item without its "Never:" means the opposite.
+    excerpt = holding[0] if kind == "move" else holding[-1]
     copy_for_undo(source, excerpt.block, name)  # refuses a secret before any of it is copied
     copies = find_copies(source.text, excerpt.text)
     under = [copy for copy in copies if simplify_name(copy.heading) == simplify_name(excerpt.heading)]

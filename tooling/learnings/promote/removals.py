@@ -16,6 +16,7 @@ from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import Block, Insertion, list_headings, plan_insertion, plan_removal
 from learnings.promote.excerpts import Excerpt, find_copies, make_text_key, plan_cut
 from learnings.promote.gaps import describe_gap, find_gap, hash_lines, read_gap
+from learnings.promote.instructions import is_forbidding
 from learnings.promote.managed_text import find_managed_blocks, is_managed
 from learnings.promote.plan import Installer, Plan
 from learnings.promote.proposal import Proposal, list_proposals
@@ -119,6 +120,8 @@ def _find_excerpt(text: str, name: str, proposal: Proposal) -> Excerpt:
 def _warn_of_source(text: str, name: str, excerpt: Excerpt, proposal: Proposal) -> Iterator[str]:
     if is_managed(find_managed_blocks(text), excerpt.block.start):
         yield f"It is inside a block of {name} that another tool rewrites, so it may come back."
+    if proposal.kind == "move" and is_forbidding(excerpt.heading) and not is_forbidding(proposal.section):
+        yield f"Its heading, {excerpt.heading!r}, forbids it. Under {proposal.section!r}, it may read as an order."
     if proposal.kind == "removal" and proposal.head("copy") and len(find_copies(text, proposal.excerpt)) == 1:
         yield f"{name} held it more than once when this was proposed, but this is now the last copy."
 

@@ -23,7 +23,11 @@ _PERIOD = (
     r"\b(?:hourly|daily|weekly|monthly|(?:mon|tues|wednes|thurs|fri|satur|sun)day)|每[天日周月]|周[一二三四五六日]"
 )
 _LIMIT = r"\b(?:at most|at least|under|max(?:imum)?|within|more than|limit\w*)\b|不超过|最多|至少|以内|上限"
-_SCOPE = r"(?i)\W*(?:when|if|in|on|for|during|while|with)\b|.*(?:[时中下]|模式|[群私]聊)\W*$|.*\b(?:chats?|mode)\W*$"
+# A title that limits where or when its rules hold.
+_SCOPE = (
+    r"(?i)\W*(?:when|if|in|on|for|during|while|with|before|after)\b|.*(?:[时中下前后]|模式|环境|[群私]聊)\W*$"
+    r"|.*\b(?:chats?|mode)\W*$|.*\b(?:production|staging|sandbox)\b"
+)
 _PERMISSION = r"(?i)\b(?:freely|allowed|permitted|you (?:can|may)|without asking)\b|可以|自由"
 _ASIDE = r"\([^()]{15,}\)"
 _ALTERNATIVE = r"[,，] ?(?:use|not|never|用|改用|不要)| rather than | instead of "
@@ -140,8 +144,9 @@ def _list_words(rule: StandingRule) -> list[str]:
 def _open_alike(a: StandingRule, b: StandingRule) -> bool:
     """Whether both start with the same order, whatever reasons follow."""
     orders = [re.sub(r"\([^()]*\)$", "", _state_order(rule)) for rule in (a, b)]
-    ours, theirs = (set(extract_content_terms(order)) for order in orders)
-    return ours == theirs and max(count_words(ours), len(orders[0].split())) >= 3 and len(ours) > 1
+    ours, theirs = map(extract_subject, orders)
+    is_substantial = len(ours) > 1 and max(count_words(ours), len(orders[0].split())) >= 3
+    return is_substantial and len(ours & theirs) >= 0.85 * len(ours | theirs)
 
 
 def _differ_in_detail(a: StandingRule, b: StandingRule) -> bool:

@@ -188,12 +188,15 @@ def _find_blocks_holding(text: str, replaces: str) -> list[Block]:
 
 
 def find_replaced_block(text: str, replaces: str, name: str) -> Block:
-    """The one bullet or paragraph that has these words, or this proposal's marker."""
+    """The one bullet or paragraph that has these words, or this proposal's marker. Of exact copies, the first."""
     matching = _find_blocks_holding(text, replaces)
-    if len(matching) != 1:
+    if len({block.words for block in matching}) != 1:
         problem = f"{len(matching)} lines of {name} hold" if matching else f"no line of {name} holds"
         words = shorten_text(_strip_markup(replaces), 60)
         raise LearningsError("no-such-rule", f"{problem} the text to replace, {words!r}; quote one exactly")
+    if matching[0].is_row:
+        problem = f"{name}:{matching[0].line} is a row of a table, which a bullet would break in two"
+        raise LearningsError("refused", f"{problem}; propose the rule without --replaces, and --remove the row")
     return matching[0]
 
 

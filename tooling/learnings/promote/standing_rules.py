@@ -26,6 +26,9 @@ from learnings.recall.opposites import are_opposites, extract_subject, list_clau
 from learnings.recall.term_weights import extract_content_terms, extract_lesson_terms, weigh_rarities
 
 SKILL_NAMES = ("self-improving-agent", "self-improvement")  # their examples are nobody's rules
+# A stemmer does not know that "sent" is "send". Entries start with these verbs, where a rule has the plain form.
+IRREGULAR_PASTS = {"ran": "run", "sent": "send", "wrote": "write", "left": "leave", "made": "make", "took": "take"}
+IRREGULAR_PASTS |= {"gave": "give", "paid": "pay", "told": "tell", "kept": "keep", "put": "put"}
 _COVERED = 0.5  # of a rule's words, by weight, that an entry must hold
 _LEAST_OF_ENTRY = 0.25
 _SAYS_THE_SAME = 0.6
@@ -99,7 +102,7 @@ def read_rules(workspace: Workspace, name: str) -> Iterator[StandingRule]:
         depth = len(block.lead) - len(block.lead.lstrip()) if is_item else -1
         above = [(level, lead_in) for level, lead_in in above if level < depth]
         yield StandingRule(name, block.line, words, obstacle, block, heading, above[-1][1] if above else "")
-        if is_item or words.rstrip("*_ ").endswith((":", "：")):
+        if is_item or block.announces:
             above.append((depth, words))
 
 
@@ -160,7 +163,8 @@ class StandingRules:
 
     def measure_fits(self, entry: Entry, least: float) -> dict[StandingRule, Fit]:
         """The rules that fit the entry this well on one side at least, and do not advise the opposite."""
-        gist = frozenset(extract_lesson_terms(entry.summary or ""))
+        verb, _, rest = (entry.summary or "").partition(" ")
+        gist = frozenset(extract_lesson_terms(f"{IRREGULAR_PASTS.get(verb.lower(), verb)} {rest}"))
         advice = frozenset(extract_lesson_terms(entry.part("fix")[:1000]))
         said = gist | advice | frozenset(extract_content_terms(entry.title or ""))
         fits = {}

@@ -11,11 +11,10 @@ from typing import Any, ClassVar
 
 from learnings.base.screen import shell_command
 from learnings.base.secrets import redact
-from learnings.hosts.host import Host
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.promote.checks import ACTIONS, BLANK_CHECK, RuleCheck
-from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET
+from learnings.promote.proposal import DEFAULT_TARGET
 from learnings.promote.propose import Request
 from learnings.review.problems import Problem
 
@@ -152,18 +151,11 @@ class Decision:
         }
 
 
-def make_move_request(host: Host, file: str, place: str) -> Request:
-    """The rules of a retired file get a section named after it, such as Tools."""
-    section = file.removesuffix(".md").capitalize() if file in host.retired_files else DEFAULT_SECTION
-    return Request("", section=section, move=place)
-
-
 def write_propose_command(request: Request) -> tuple[str, ...]:
     if request.remove:
         return ("propose", "--remove", request.remove)
     if request.move:
-        section = () if request.section == DEFAULT_SECTION else ("--section", request.section)
-        return ("propose", "--move", request.move, *section)
+        return ("propose", "--move", request.move)
     words = ["propose", request.rule or RULE_HERE, "--from", *request.evidence]
     if request.target not in ("", DEFAULT_TARGET):
         words += ["--target", request.target]

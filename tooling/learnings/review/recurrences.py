@@ -16,7 +16,7 @@ from learnings.promote.propose import Request
 from learnings.promote.standing_rules import StandingRule, StandingRules
 from learnings.recall.patterns import Pattern, Patterns
 from learnings.recall.trouble_kinds import is_about_identity, is_success
-from learnings.review.decisions import PROBLEMS_POSITION, Choice, Decision, make_move_request, write_propose_command
+from learnings.review.decisions import PROBLEMS_POSITION, Choice, Decision, write_propose_command
 from learnings.review.problem_history import describe_count, describe_status
 from learnings.review.problems import Problem, find_decided, is_problem
 
@@ -193,7 +193,7 @@ def _point_to_rule(decision: Recurrence, rule: StandingRule) -> Recurrence:
         advice = f", {rule.obstacle.cause}. Mend that first ({rule.obstacle.fix}):"
     elif is_movable:
         advice = f", {rule.obstacle.cause}. Move it to {host.rule_file}:"
-        request = make_move_request(host, rule.file, rule.place)
+        request = Request("", move=rule.place)
         decision, command = replace(decision, rule_request=request), write_propose_command(request)
     else:
         advice = f", {rule.obstacle.cause}. Copy it to {host.rule_file}, and then:"

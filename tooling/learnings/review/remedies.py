@@ -8,7 +8,7 @@ from learnings.hosts.host import IDENTITY_FILES
 from learnings.logs.logbook import Logbook
 from learnings.promote.propose import Request
 from learnings.review.audit import FLAGS, AuditedRule
-from learnings.review.decisions import make_move_request, write_propose_command
+from learnings.review.decisions import write_propose_command
 
 _QUOTED = 56  # columns of a rule that name it in a command
 
@@ -92,7 +92,8 @@ def _remedy_ignored(book: Logbook, rule: AuditedRule, rules: Sequence[AuditedRul
         return _remedy_stranded(book, rule)._replace(flag="ignored", reason=f"{reason}; the agent does not see it")
     request = Request("", tuple(map(book.name_of, rule.entries[-3:])), basis="forced")
     workspace = book.workspace
-    if rule.file not in (workspace.host.rule_file, *workspace.settings.targets):
+    is_row = rule.text.startswith("|")  # no bullet can take its place
+    if is_row or rule.file not in (workspace.host.rule_file, *workspace.settings.targets):
         advice = f"Reword it in {rule.file} yourself, or propose a firmer rule for {workspace.host.rule_file}:"
         return Remedy("ignored", rule, reason, request=request, advice=advice)
     start = wrap_text(rule.text, _QUOTED)[0]
@@ -111,7 +112,7 @@ def _remedy_stranded(book: Logbook, rule: AuditedRule) -> Remedy:
         return remedy._replace(advice=f"To mend that, {fix}.")
     has_other_fix = rule.file in host.retired_files and host.rule_file not in fix
     advice = f"For the whole file, {fix}. For this rule alone:" if has_other_fix else ""
-    return remedy._replace(request=make_move_request(host, rule.file, rule.place), advice=advice)
+    return remedy._replace(request=Request("", move=rule.place), advice=advice)
 
 
 def _remedy_missing(book: Logbook, rule: AuditedRule) -> Remedy:

@@ -18,7 +18,11 @@ from learnings.promote.propose import Request
 @click.argument("more", metavar="", nargs=-1)
 @click.option("--from", "cited", metavar="ID...", multiple=True, help="The entries that call for it.")
 @click.option("--target", default="", help="The file, if learnings.yaml allows another than AGENTS.md.")
-@click.option("--section", default=DEFAULT_SECTION, show_default=True, help="The heading that it goes under.")
+@click.option(
+    "--section",
+    default="",
+    help=f"Its heading, if not {DEFAULT_SECTION!r} or a moved text's own.",
+)
 @click.option("--replaces", default="", metavar="TEXT", help="The line that it replaces, or that rule's ID.")
 @click.option("--remove", default="", metavar="FILE:LINE", help="Propose to remove this text, in place of a RULE.")
 @click.option("--move", default="", metavar="FILE:LINE", help="Propose to move this text to where it is loaded.")

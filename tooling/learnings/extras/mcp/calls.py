@@ -21,7 +21,6 @@ from learnings.cli.common import describe_skipped
 from learnings.logs.dates import now, require_date
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
-from learnings.promote.proposal import DEFAULT_SECTION
 from learnings.promote.propose import Request
 from learnings.recall.brief import DEFAULT_BUDGET
 from learnings.recall.filters import make_filters
@@ -68,7 +67,7 @@ def call_propose(workspace: Workspace, arguments: Arguments) -> str:
     request = Request(
         arguments["rule"],
         tuple(arguments["from"]),
-        section=arguments.get("section", DEFAULT_SECTION),
+        section=arguments.get("section", ""),
         replaces=arguments.get("replaces", ""),
         basis="owner-asked" if arguments.get("owner_asked") else "",
     )
