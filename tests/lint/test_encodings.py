@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from gate import NAME, proposal, ready, refusal
 from support import entry, run
 
 A, B = "ERR-20260302-AAA", "ERR-20260303-BBB"
@@ -82,3 +83,11 @@ def test_a_merge_waits_for_the_name(space, is_copy):
     assert any(RUSSIAN.encode("cp1251") in data for data in space.snapshot().values())
     space.run("lint", "--fix", "--encoding=cp1251")
     assert space.read("ERRORS.md") == ours + theirs
+
+
+def test_a_proposal_is_not_applied_on_a_guess(space):
+    agents = ready(space, proposal(RUSSIAN).encode("cp1251"))
+    assert refusal(space, "apply", NAME, "--yes")["code"] == "encoding"
+    space.run("lint", "--fix", "--encoding", "cp1251", code=None)
+    space.run("apply", NAME, "--yes")
+    assert RUSSIAN in agents.read_text(encoding="utf-8")

@@ -98,6 +98,8 @@ def preview_decision(
     _require_status(proposal, "applied" if reverts else "pending")
     if len(book.named(proposal.id)) > 1:
         raise LearningsError("refused", f"{proposal.id} names several proposals; run `learnings lint --fix` first")
+    if not reverts:
+        _require_known_encoding(book, proposal.entry)
     plan = _make_plan(book, proposal, find_installer, reverts, as_value(elsewhere))
     evidence = recount_evidence(book, patterns or find_patterns(book), proposal.entry.evidence, bool(proposal.replaces))
     return Preview(book, proposal, evidence, plan, find_installer, reverts, as_value(elsewhere))
@@ -112,6 +114,13 @@ def _require_status(proposal: Proposal, status: str) -> None:
             f"`learnings revert {proposal.id}` undoes it" if proposal.status == "applied" else "nothing was changed"
         )
         raise LearningsError("wrong-status", f"{proposal.id} is {proposal.status}; {remedy}")
+
+
+def _require_known_encoding(book: Logbook, entry: Entry) -> None:
+    log = book.log(entry.file)
+    if log and any(each.is_guessed and entry.start <= start < entry.end for start, each in log.source.foreign()):
+        problem = f"{entry.id} is not in UTF-8, so it could be installed garbled"
+        raise LearningsError("encoding", f"{problem}; convert {entry.file} first, as `learnings lint` says")
 
 
 def _make_plan(book: Logbook, proposal: Proposal, find_installer: FindInstaller, reverts: bool, elsewhere: str) -> Plan:
