@@ -52,6 +52,14 @@ def test_a_nested_workspace_that_no_configuration_names_is_its_own(monkeypatch):
     assert log_from(monkeypatch, "main/guest", {}) == ["main/guest"]
 
 
+def test_a_nested_agents_boot_file_is_no_target(monkeypatch):
+    log_from(monkeypatch, "main", {"ops": {"workspace": "~/main/ops"}})
+    main = Space(Path.home() / "main")
+    (main.root / "learnings.yaml").write_text("targets: [ops/AGENTS.md]\n")
+    error = refusal(main, "propose", RULE, "--owner-asked", "--target", "ops/AGENTS.md")
+    assert "the agent ops" in error["message"]
+
+
 def test_another_hosts_agent_does_not_get_the_default_workspace(monkeypatch):
     assert log_from(monkeypatch, "app", {}, ("CLAUDECODE", "1")) == "unknown-owner"
 

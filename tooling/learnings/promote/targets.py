@@ -89,6 +89,11 @@ def _require_ordinary(
         return
     if not real.is_relative_to(os.path.realpath(root)):
         raise LearningsError("forbidden-target", f"{written} leads outside the workspace; use a file inside it")
+    for agent in workspace.host.list_agents():
+        theirs = Path(os.path.realpath(agent.workspace))
+        if real.is_relative_to(theirs) and Path(os.path.realpath(root)) in theirs.parents:
+            problem = f"{written} is in the workspace of the agent {agent.name}"
+            raise LearningsError("forbidden-target", f"{problem}; propose it there, with -w {theirs}")
     if os.path.lexists(real) and not (real.is_file() and real.stat().st_nlink == 1):
         problem = "has a second name (a hard link)" if real.is_file() else "is not a file"
         raise LearningsError("forbidden-target", f"{written} {problem}; make it a plain file of its own")
