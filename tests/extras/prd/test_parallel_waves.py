@@ -167,6 +167,25 @@ def test_what_agents_log_in_their_worktrees_reaches_the_logs(repo):
     assert {each.summary for each in repo.space.book().entries} == {"The printer jammed", *summaries.values()}
 
 
+def test_repeats_that_are_logged_in_several_worktrees_all_count(repo):
+    repo.space.run("log", "error", "The printer jammed", "--task", "flyers")
+    log = f"import subprocess; subprocess.run({[*COMMAND, 'log', 'error', 'The printer jammed', '--task']} + [task])"
+    play(repo, playbook("a", "b", "c"), *OUT, every=f"{log}; {OWN}")
+    (entry,) = repo.space.book().entries
+    assert (entry.count, sorted(seen.task for seen in entry.seen)) == (4, ["flyers", "w-a", "w-b", "w-c"])
+
+
+def test_work_that_git_cannot_commit_is_kept_for_resume(repo):
+    repo.space.git("config", "commit.gpgsign", "true")
+    repo.space.git("config", "gpg.program", "false")
+    play(repo, playbook("a", "b"), *OUT, every=OWN, code=3)
+    assert len(repo.space.git("worktree", "list").splitlines()) == 1
+    repo.space.git("config", "commit.gpgsign", "false")
+    run = repo.resume()
+    assert ([len(task["attempts"]) for task in run["tasks"].values()], states(run)) == ([1, 1], ["complete"] * 2)
+    assert list_leftovers(repo) == []
+
+
 def test_a_task_that_fails_for_good_lets_the_others_finish(repo):
     b = f"await_state('w-a', 'queued'); {OWN}"
     run = play(repo, playbook(*"abc"), *OUT, "--jobs", 2, "--max-escalation", 1, code=3, every=OWN, a=["1/0", OWN], b=b)

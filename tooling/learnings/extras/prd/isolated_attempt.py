@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from learnings.base.lock import lock_folders
+from learnings.base.errors import LearningsError
 from learnings.extras.prd.attempt import (
     INTERRUPTED,
     judge_work,
@@ -25,9 +25,9 @@ from learnings.extras.prd.paths import has_path_under, is_claimed, is_secret_fil
 from learnings.extras.prd.plan import Task
 from learnings.extras.prd.recovery import Before
 from learnings.extras.prd.scope import find_task_changes, find_violation, keep_copy, keep_diff
-from learnings.extras.prd.snapshot import Change, Snapshot, read_content
+from learnings.extras.prd.snapshot import Change, read_content
+from learnings.extras.prd.worktree_logs import carry_logs_over
 from learnings.extras.prd.worktrees import add_worktree, copy_unversioned, locate_root, read_own_marks, remove_worktree
-from learnings.gate.writer import Rewrite, write_files
 
 
 class Worktree(NamedTuple):
@@ -57,7 +57,7 @@ def finish_attempt(
         discard_work(job, task, worktree)
         record_failure(job, task, failure)
         return failure
-    _carry_logs_over(job, task, before.files)
+    carry_logs_over(job, task, before.files)
     _set_work_aside(job, task, worktree, [change for change in changes if not change.is_same], users_edits)
     record_pass(job, task, "unmerged")
     remove_worktree(job, task.id)
@@ -92,6 +92,10 @@ def _set_work_aside(
     carried = {name for name in versioned if not (is_claimed(in_the_way, name) or is_secret_file(name))}
     if carried == {task.handoff}:  # that is not worth a merge commit
         carried = set()
+    try:
+        record.commit = commit_files(root, carried, make_commit_message(job, task))
+    except LearningsError:  # the work is kept loose, and its merge reports the failure or succeeds on `resume`
+        record.commit, carried = "", set()
     record.loose = {}
     for name in sorted(names - carried):
         copy = locate_unmerged(job, task) / name
@@ -100,7 +104,6 @@ def _set_work_aside(
             shutil.move(root / name, copy)
         replaceable = "" if name in users_edits else stamp_file(job.root, name)
         record.loose[name] = [replaceable, stamp_file(locate_unmerged(job, task), name)]
-    record.commit = commit_files(root, carried, make_commit_message(job, task))
     if record.commit:
         require_git(job.root, "update-ref", f"refs/heads/{job.run.name_branch(task.id)}", record.commit)
 
@@ -109,7 +112,7 @@ def discard_work(job: Job, task: Task, worktree: Worktree) -> None:
     changes = _find_changes(job, task, worktree)
     keep_diff(job.run.attempt_folder(task.id), worktree.before.files, changes)
     _keep_undone(job, task, worktree.job.root, [change.name for change in changes])
-    _carry_logs_over(job, task, worktree.before.files)
+    carry_logs_over(job, task, worktree.before.files)
     remove_worktree(job, task.id)
 
 
@@ -129,19 +132,3 @@ def _keep_undone(job: Job, task: Task, root: Path, names: Sequence[str]) -> None
     for name in names:
         if (data := read_content(root, name)) is not None:
             keep_copy(job.run.attempt_folder(task.id) / "undone", name, data)
-
-
-def _carry_logs_over(job: Job, task: Task, before: Snapshot) -> None:
-    """An agent that logs in its worktree writes to a copy of the logs, which is about to be removed."""
-    for name in sorted(name for name in list_log_files(job.workspace, job.root) if not os.path.isabs(name)):
-        old, theirs = before.copies.get(name, b""), read_content(before.root, name)
-        if not theirs or theirs == old:
-            continue
-        with lock_folders([(job.root / name).parent]):
-            ours = read_content(job.root, name)
-            if (ours or b"") == old:
-                write_files([Rewrite(job.root / name, ours, theirs)])
-            elif ours and theirs.startswith(old):
-                write_files([Rewrite(job.root / name, ours, ours + b"\n" + theirs.removeprefix(old))])
-            elif keep_copy(folder := job.run.attempt_folder(task.id) / "logs", name, theirs):
-                job.note(f"task {task.id} edited {name} while it changed here too; its version is in {folder}")
