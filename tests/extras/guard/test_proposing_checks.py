@@ -73,6 +73,7 @@ def test_a_phrase_is_stored_as_it_was_given(space, phrase):
         (("--tool", "exec", "--when", "a\nb"), "one line"),
         (("--tool", "<tool>", "--when", "<phrase>"), "in place of"),
         (("--tool", "exec", "--when", "x", "--unless", "*"), "every call"),
+        (("--tool", "exec", "--when", "git add . && git commit"), "cannot span &&"),
     ],
 )
 def test_a_bad_check_is_refused(space, flags, cause):
@@ -182,6 +183,19 @@ def test_one_key_in_the_review_proposes_the_drafted_check_and_another_applies_it
         (RULE, RuleCheck(("exec",), ("docker compose down",)))
     ]
     assert boot_file(space) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "phrase"),
+    [
+        ("cd /srv && docker compose -f a.yml down", "docker compose * down"),
+        ("set -e; mkdir out; rsync -a ./x /srv/y", "rsync"),
+    ],
+)
+def test_a_draft_names_the_command_that_does_the_work(space, store, command, phrase):
+    approve_before_the_incidents(space)
+    store(*(Chat(f"day {days}").turn("Restart.", sh(command, code=1), ago=days) for days in (6, 5)))
+    assert shlex.split(space.json("rules")["rules"][0]["check_command"])[-2:] == ["--when", phrase]
 
 
 def test_a_broken_rule_is_offered_a_check_drafted_from_its_calls(space, store):

@@ -100,6 +100,14 @@ def test_a_check_runs_from_apply_to_revert(guarded):
     assert refusal(guarded) is None
 
 
+def test_removing_a_rule_warns_that_its_check_goes_too(guarded):
+    guarded.run("apply", name := propose(guarded), "--yes")
+    line = next(rule["line"] for rule in guarded.json("rules")["rules"] if rule["proposal"] == name)
+    removal = guarded.json("propose", "--remove", f"AGENTS.md:{line}")["id"]
+    assert guarded.json("apply", removal, "--yes")["warnings"] == [f"The check of {name} goes with its rule."]
+    assert refusal(guarded) is None
+
+
 def test_a_check_goes_with_the_rule_that_is_replaced(guarded):
     guarded.run("apply", propose(guarded), "--yes")
     guarded.run("propose", "Ask before stopping anything.", "--owner-asked", "--replaces", RULE)

@@ -106,6 +106,9 @@ def validate_check(check: RuleCheck) -> None:
         raise BadInput("usage", f"a check has at most {_MOST_PHRASES} tools and phrases; split it")
     for label, value in check.parts:
         _validate_value(label, value)
+        if check.tools == ("exec",) and (joiner := re.search(r" (&&|\|\|) ", value)):
+            problem = f"a phrase is sought in each command, so it cannot span {joiner[1]}"
+            raise BadInput("usage", f"{problem}; name one command in --{label}")
 
 
 def _validate_value(label: str, value: str) -> None:

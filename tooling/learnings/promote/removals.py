@@ -90,6 +90,9 @@ def _plan_install(book: Logbook, proposal: Proposal) -> Plan:
         "workspace": note_linked_workspace(book, proposal),
     }
     warnings = list(_warn_of_source(original.text, source, excerpt, proposal))
+    if proposal.kind == "removal" and not proposal.head("copy"):
+        checked = [other for other in list_proposals(book, "applied") if other.check and other.marker in excerpt.text]
+        warnings += [f"The check of {other.id} goes with its rule." for other in checked]
     if proposal.kind == "move":
         _require_movable(workspace, files, source, target, excerpt, proposal)
         if source != target and find_copies(files.read(target).text, proposal.excerpt):

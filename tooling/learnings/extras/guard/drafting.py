@@ -14,6 +14,9 @@ from learnings.logs.entry import Entry
 from learnings.logs.sightings import Sighting
 from learnings.promote.checks import REPLY, RuleCheck, validate_check
 
+# These only prepare for the command that does the work, or show its result.
+_SCAFFOLDING = {"cd", "pushd", "set", "export", "mkdir", "echo", "printf", "sleep", "true", "head", "tail", "tee"}
+
 
 def draft_check(entries: Sequence[Entry], incidents: Sequence[Sighting], calls: Sequence[PastCall]) -> RuleCheck | None:
     """On what failed at the most incidents. What did not fail, or failed once, must also be named in the entries."""
@@ -39,9 +42,14 @@ def _list_checks(past: PastCall) -> Iterator[RuleCheck]:
     if call.tool == REPLY or call.command.startswith("learnings "):
         return
     for phrase in read_command(call.command).heads if call.command else ["*"]:
-        check = RuleCheck((call.tool,), (phrase,))
-        if _is_valid(check) and does_fire(check, call.tool, call.arguments, []):
-            yield check
+        if phrase in _SCAFFOLDING:
+            continue
+        with_options = " * ".join(phrase.rsplit(" ", 1))  # as in `docker compose -f prod.yml down`
+        for wording in (phrase, with_options):
+            check = RuleCheck((call.tool,), (wording,))
+            if _is_valid(check) and does_fire(check, call.tool, call.arguments, []):
+                yield check
+                break
 
 
 def _is_valid(check: RuleCheck) -> bool:

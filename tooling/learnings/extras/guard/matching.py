@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from learnings.promote.checks import RuleCheck
 
 _EDGE = "\0"  # stands at both ends of each word, so that a plain search finds only whole words
+_LONGEST_PIPE = 8  # commands; it keeps the time linear
 
 
 class Passage(NamedTuple):
@@ -29,6 +30,8 @@ class Passage(NamedTuple):
     triggers: str  # what any other phrase may trigger on: no mere mention
     excuses: str
     chain: tuple[int, ...] = ()
+    piped: str = ""  # with the commands that feed it, for a phrase that holds a pipe
+    shows_success: bool = True  # false if the call's success says nothing of this command's
 
 
 def normalise_tool(tool: str) -> str:
@@ -64,7 +67,9 @@ def find_breach(check: RuleCheck, passages: list[Passage], was_done: Callable[[s
 
 def is_call_of(phrase: str, passage: Passage) -> bool:
     """Whether it is the call that an `after` phrase names. To read backup.sh is not to run it."""
-    return passage.tool != "reply" and _is_match(phrase, passage, passage.triggers if phrase.startswith("*") else "")
+    if passage.tool == "reply" or not passage.shows_success:
+        return False
+    return _is_match(phrase, passage, passage.triggers if phrase.startswith("*") else "")
 
 
 def _is_triggered(check: RuleCheck, passage: Passage) -> bool:
@@ -75,7 +80,7 @@ def _is_triggered(check: RuleCheck, passage: Passage) -> bool:
 
 def _is_match(phrase: str, passage: Passage, text: str) -> bool:
     pieces = _split_phrase(phrase, passage.tool == "exec")
-    if _holds_pieces(text, pieces):
+    if _holds_pieces(text, pieces) or ("|" in phrase and passage.piped and _holds_pieces(passage.piped, pieces)):
         return True
     is_named = passage.tool != "reply" and pieces[0] and 0 <= passage.whole.find(pieces[0]) <= passage.name_start
     return bool(is_named) and _holds_pieces(passage.whole, pieces)
@@ -126,7 +131,9 @@ def _read_command(command: Command) -> Passage:
     whole = mark(*plain[:name_index], *written[name_index:], *outputs)
     excuses = mark(*plain, *outputs)
     triggers = mark(*outputs) if re.match(rules.MENTIONS, command.line) else excuses
-    return Passage("exec", whole, len(mark(lead + folder)), triggers, excuses, command.chain)
+    piped = mark(" | ".join([*command.after[-_LONGEST_PIPE:], command.line])) if command.after else ""
+    shows_success = command.is_awaited and written[:1] != ["!"]
+    return Passage("exec", whole, len(mark(lead + folder)), triggers, excuses, command.chain, piped, shows_success)
 
 
 def _list_values(value: Any) -> Iterator[str]:

@@ -136,7 +136,7 @@ SPACES = r"[\x00-\x20\xa0\u3000]+"
 WORD = r"[A-Za-z0-9]+"  # Chinese has no spaces, so there a phrase may start anywhere
 SHELL_WORD = r"[A-Za-z0-9_-]+"
 MENTIONS = r"(?:echo|printf|[ef]?grep|rg|git (?:grep|log)|man|which|type|command|learnings|Write-\w+)(?: |$)"
-RUNS_FILE = rf"(?:{_SHELL}|source|\.|python[\d.]*|node|perl|ruby|pwsh)(?: -\S+)* (?=[^-\s][^\s␣]*(?: |$))"
+RUNS_FILE = rf"(?:{_SHELL}|source|\.|python[\d.]*|node|perl|ruby|pwsh)(?: (?!-n )-\S+)* (?=[^-\s][^\s␣]*(?: |$))"
 STORE_VERSION = 1
 CHECKS_FILE = "checks.json"
 FIRINGS_FILE = "firings.jsonl"

@@ -29,6 +29,7 @@ class Command(NamedTuple):
     scope: tuple[int, ...]  # the subshells that it is in, outermost first
     written: list[str]  # its words with their wrappers and paths
     chain: tuple[int, ...]  # the same for commands that && joins; a script within a command adds to it
+    is_awaited: bool  # false if `&` sends it to the background
 
 
 @dataclass
@@ -38,6 +39,7 @@ class _Stage:
     input: str = ""
     scope: tuple[int, ...] = ()
     chain: int = 0
+    is_awaited: bool = True
 
 
 def parse_commands(script: str, outer: tuple[int, ...] = (), outer_chain: tuple[int, ...] = ()) -> Iterator[Command]:
@@ -52,7 +54,7 @@ def parse_commands(script: str, outer: tuple[int, ...] = (), outer_chain: tuple[
                 text += " ".join(_find_printed_words(words)) + "\n"
             scope = (*outer, *stage.scope)
             chain = (*outer_chain, stage.chain)
-            yield Command(words, line, text, stage.outputs, after, scope, stage.words, chain)
+            yield Command(words, line, text, stage.outputs, after, scope, stage.words, chain, pipeline[-1].is_awaited)
             after = [*after, line]
             if len(outer_chain) < _DEEPEST_SCRIPT:
                 if length := _count_prefix_words(SCRIPT_RUNNERS, line):
@@ -124,6 +126,7 @@ class _Reader:
                 while sign == "\n" and waiting:
                     self.read_here_document(*waiting.pop(0))
                 brackets += self.track_bracket(sign)
+                stage.is_awaited = sign != "&"
                 if is_nested and brackets < 0:
                     break
                 if stage.words or stage.outputs:  # a pipe goes on over a line end, and into a bracket

@@ -3,6 +3,7 @@ import { commandsOf } from "./calls.js";
 import { begins, rules } from "./common.js";
 
 const EDGE = "\0";
+const LONGEST_PIPE = 8;
 const [SPACES, WORD, SHELL_WORD] = [rules.SPACES, rules.WORD, rules.SHELL_WORD].map((each) => new RegExp(each, "g"));
 const UNUSUAL_SPACES = new RegExp(`(?! [!-~])${rules.SPACES}`, "g"); // to replace each lone space takes long
 
@@ -52,7 +53,8 @@ export function phrasesMetBy(call, phrases) {
 }
 
 function isCallOf(phrase, passage) {
-  return passage.tool !== "reply" && matches(phrase, passage, phrase.text.startsWith("*") ? passage.triggers : "");
+  if (passage.tool === "reply" || passage.showsSuccess === false) return false;
+  return matches(phrase, passage, phrase.text.startsWith("*") ? passage.triggers : "");
 }
 
 function isTriggered({ when, unless }, passage) {
@@ -63,6 +65,7 @@ function isTriggered({ when, unless }, passage) {
 function matches(phrase, passage, text) {
   const { tool, whole, nameStart } = passage;
   const { pieces, words } = tool === "exec" ? phrase.inShell : phrase.elsewhere;
+  if (passage.piped && phrase.text.includes("|") && holdsPieces(passage.piped, pieces)) return true;
   // Most phrases have a word that the passage lacks, which spares a search of its whole text.
   if (text && !words.every((word) => (passage.words ??= new Set(whole.split(EDGE))).has(word))) return false;
   if (holdsPieces(text, pieces)) return true;
@@ -98,7 +101,7 @@ function marked(text, isShell) {
   return spaced.replace(isShell ? SHELL_WORD : WORD, `${EDGE}$&${EDGE}`);
 }
 
-function passageOf({ written, words, line, outputs, chain }) {
+function passageOf({ written, words, line, outputs, chain, after, isAwaited }) {
   const plain = written.map((word) => (word.search(SPACES) < 0 ? word : "␣"));
   const runnerWords = (line.match(`^(?:${rules.RUNS_FILE})`)?.[0] ?? "").split(" ").length - 1;
   const nameIndex = written.length - words.length + runnerWords;
@@ -110,7 +113,9 @@ function passageOf({ written, words, line, outputs, chain }) {
   const nameStart = mark([...before, name.slice(0, name.lastIndexOf("/") + 1)]).length;
   const excuses = mark([...plain, ...targets]);
   const triggers = begins(rules.MENTIONS, line) ? mark(targets) : excuses;
-  return { tool: "exec", whole, nameStart, triggers, excuses, chain };
+  const piped = after.length ? mark([[...after.slice(-LONGEST_PIPE), line].join(" | ")]) : "";
+  const showsSuccess = isAwaited && written[0] !== "!";
+  return { tool: "exec", whole, nameStart, triggers, excuses, chain, piped, showsSuccess };
 }
 
 function valuesIn(value) {

@@ -7,6 +7,7 @@ export function* commandsIn(script, outer = [], outerChain = []) {
   for (const [number, pipeline] of new Reader(script).read().entries()) {
     let input = "";
     let after = [];
+    const { isAwaited } = pipeline.at(-1);
     for (const stage of pipeline) {
       const words = unwrapped(stage.words);
       const line = lineOf(words);
@@ -14,7 +15,7 @@ export function* commandsIn(script, outer = [], outerChain = []) {
       input += stage.input + (begins(rules.PRINTS, line) ? `${printed.join(" ")}\n` : "");
       const scope = [...outer, ...stage.scope];
       const chain = [...outerChain, stage.chain];
-      yield { words, line, input, outputs: stage.outputs, after, scope, written: stage.words, chain };
+      yield { words, line, input, outputs: stage.outputs, after, scope, written: stage.words, chain, isAwaited };
       after = [...after, line];
       if (outerChain.length >= DEEPEST_SCRIPT) continue;
       const length = prefixLength(rules.SCRIPT_RUNNERS, line);
@@ -26,7 +27,7 @@ export function* commandsIn(script, outer = [], outerChain = []) {
 
 const lineOf = (words) => words.map((word) => word.replace(/\s+/g, "␣") || "␣").join(" ");
 const prefixLength = (patterns, line) => line.match(`^(?:${patterns.join("|")})(?= )`)?.[0].split(" ").length ?? 0;
-const newStage = () => ({ words: [], outputs: [], input: "", scope: [], chain: 0 });
+const newStage = () => ({ words: [], outputs: [], input: "", scope: [], chain: 0, isAwaited: true });
 
 function unwrapped(words) {
   while (words.length) {
@@ -74,6 +75,7 @@ class Reader {
         while (sign === "\n" && waiting.length) this.hereDocument(...waiting.shift());
         brackets += (sign === "(") - (sign === ")");
         this.scope = sign === "(" ? [...this.scope, this.at] : sign === ")" ? this.scope.slice(0, -1) : this.scope;
+        stage.isAwaited = sign !== "&";
         if (isNested && brackets < 0) break;
         if (stage.words.length || stage.outputs.length) {
           this.pipelines.push(pipeline);
