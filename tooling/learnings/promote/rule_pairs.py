@@ -15,6 +15,7 @@ from learnings.recall.term_weights import count_words, extract_content_terms
 # The least likeness of duplicates: the wording that two rules share, times the part that it makes of them.
 _ALIKE_APART = 3.0
 _ALIKE_IN_ONE_SECTION = 4.0  # neighbours share words because they share a topic
+_LONG_RULE = 25  # words; long rules on one topic share much wording without saying the same
 _MOST_NEIGHBOURS = 20  # of one rule; a generated file may repeat a line a thousand times
 _FILE = r"[\w./\\~-]*\w\.[a-z]{1,5}\b"
 _NUMBER = r"(?<![a-z\d.-])\d+(?:[.:]\d+)?"
@@ -107,7 +108,8 @@ def _is_one_subject(ours: frozenset[str], theirs: frozenset[str]) -> bool:
 def _are_alike(standing: StandingRules, a: StandingRule, b: StandingRule) -> bool:
     ours, theirs = standing.terms[a], standing.terms[b]
     low, high = sorted([standing.measure_share(ours, theirs), standing.measure_share(theirs, ours)])
-    if high < 0.25 or _differ_in_detail(a, b) or _is_substitution(a, b):
+    are_long = min(count_words(ours), count_words(theirs)) > _LONG_RULE
+    if high < (0.45 if are_long else 0.3) or _differ_in_detail(a, b) or _is_substitution(a, b):
         return False
     are_steps = all(rule.block.lead.strip()[0].isdigit() for rule in (a, b))  # of two procedures, for two occasions
     is_turned = is_forbidding(a.title) != is_forbidding(b.title) and not all(
