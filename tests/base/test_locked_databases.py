@@ -37,5 +37,7 @@ def test_commands_work_and_wait_only_once(space, tmp_path, monkeypatch, lock):
         assert space.json("log", "error", "The backup failed", "--task", "nightly")["count"] == 2
         for words in (["search", "backup"], ["review"], ["brief", "backup"], ["observe", transcript]):
             space.run(*words)
+        for words in (["lint"], ["baseline", "--yes"]):  # they must not say only that all is well
+            assert "is locked" in space.run(*words).stderr
     assert [seconds for seconds in waits if seconds > 0.05] == [1]
     assert all(path.exists() for path in stores)

@@ -10,6 +10,7 @@ import click
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import format_path
 from learnings.base.screen import add_place, shell_command
+from learnings.base.state import find_state_root
 from learnings.cli.output import warn
 from learnings.hosts.registry import find_default_workspace
 from learnings.logs.entry import Entry
@@ -101,6 +102,13 @@ def warn_of_skipped(book: Logbook) -> None:
     """Name the files that could not be read. A write that worked must still exit 0, or an agent would repeat it."""
     for line in describe_skipped(book):
         warn(line)
+
+
+def warn_of_missing_history(book: Logbook, effect: str) -> None:
+    from learnings.logs.history import is_history_kept
+
+    if not is_history_kept(book):
+        warn(f"warning: {effect}: the history in {find_state_root()} is locked, read-only or from a newer release")
 
 
 def describe_skipped(book: Logbook) -> list[str]:

@@ -4,7 +4,7 @@ from learnings.actions.baseline import Unconfirmed, confirm_baseline
 from learnings.actions.books import open_book
 from learnings.base.diffs import colour_diff
 from learnings.base.secrets import redact
-from learnings.cli.common import subcommand
+from learnings.cli.common import subcommand, warn_of_missing_history
 from learnings.cli.confirmation import YES, confirm
 from learnings.cli.output import emit_json, say, say_all, warn
 from learnings.promote.drift import find_unapproved_markers
@@ -24,6 +24,7 @@ def command(yes: bool, dry_run: bool, folder: Path | None, as_json: bool) -> Non
         return not dry_run
 
     book = open_book(folder, dry_run)
+    warn_of_missing_history(book, "nothing can be compared or confirmed")
     rules, diffs = confirm_baseline(book, show_and_ask)
     if as_json:
         emit_json({"rules": [rule.name for rule in rules], "files": list(diffs), "dry_run": dry_run})

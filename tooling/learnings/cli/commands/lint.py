@@ -8,7 +8,7 @@ from learnings.actions.books import open_targets
 from learnings.actions.lint import Linted, LintRequest, lint_books
 from learnings.base.diffs import colour_diff
 from learnings.base.screen import Line
-from learnings.cli.common import PATH, aim_finding, format_log_path, subcommand
+from learnings.cli.common import PATH, aim_finding, format_log_path, subcommand, warn_of_missing_history
 from learnings.cli.output import answer, emit_json, say_all, warn
 from learnings.lint.linter import explain_rule
 from learnings.lint.report import format_annotation, format_findings, summarise_findings
@@ -45,6 +45,8 @@ def command(
     targets = open_targets(paths, folder, dry_run)
     for reason in [*targets.skipped, *targets.sharers]:
         warn(f"skipped: {reason}")
+    for book in targets.books:
+        warn_of_missing_history(book, "vanished entries and changed boot files go unnoticed")
     request = LintRequest(_split_names(select), _split_names(ignore), fixes, assign_ids, dry_run, encoding)
     linted = lint_books(targets.books, request)
     linted = linted._replace(findings=[(book, aim_finding(book, finding)) for book, finding in linted.findings])

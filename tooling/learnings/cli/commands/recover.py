@@ -8,14 +8,12 @@ import click
 
 from learnings.actions.recover import forget_entries, forget_from_git, recover_entries, recover_from_git
 from learnings.base.screen import measure_terminal
-from learnings.base.state import find_state_root
 from learnings.base.text import format_entry_count, make_printable, mark_dry_run, shorten_text
-from learnings.cli.common import aim_commands, subcommand
+from learnings.cli.common import aim_commands, subcommand, warn_of_missing_history
 from learnings.cli.confirmation import YES, confirm
 from learnings.cli.output import emit_json, say, warn
 from learnings.gate.agent_shell import is_agent_shell
 from learnings.logs.entry import Entry
-from learnings.logs.history import is_history_kept
 from learnings.logs.logbook import Logbook
 from learnings.logs.overwritten_entries import GitFindings, Overwritten
 from learnings.logs.workspace import Workspace, find_workspace
@@ -50,9 +48,8 @@ def _recover_remembered(
         book, gone = forget_entries(workspace, names, show_and_ask)
     else:
         book, gone = recover_entries(workspace, names, dry_run)
-    if not gone and not is_history_kept(book):
-        cause = "is locked, read-only or from a newer release"
-        warn(f"warning: nothing is remembered: the history in {find_state_root()} {cause}")
+    if not gone:
+        warn_of_missing_history(book, "nothing is remembered")
     if as_json:
         emit_json({"forgotten" if forget else "recovered": list(map(_entry_as_json, gone)), "dry_run": dry_run})
     elif not gone:
