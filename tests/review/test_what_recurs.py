@@ -187,6 +187,15 @@ def test_a_refusal_gives_the_true_reason(space, log, reason):
     assert reason in refusal(space, "propose", "Open every link.", "--from", "LRN-20260301-AAA")["message"]
 
 
+@pytest.mark.parametrize("named", ["disk watch", "Disk Watch (hourly)"])
+def test_only_a_muted_source_adds_to_a_muted_entry(space, named):
+    space.write("ERRORS.md", entry("ERR-20260301-BOT", "The disk is full.", "Source: Disk Watch (hourly)"))
+    (space.root / "learnings.yaml").write_text(f"ignore:\n  sources: ['{named}']\n")
+    log = ("log", "error", "The disk is full.")
+    assert space.json(*log, "--task", "watch", "--source", "Disk Watch (hourly)")["id"] == "ERR-20260301-BOT"
+    assert space.json(*log, "--task", "photos")["action"] == "created"
+
+
 def test_a_flooding_source_is_named_and_can_be_muted(space):
     flood = [
         entry(f"ERR-202603{n:02}-BOT", "The disk check failed.", "Source: Disk_Watch (hourly)") for n in range(1, 26)

@@ -196,9 +196,13 @@ class Logbook:
         return [entry for entry in self.everything if entry.kind != "proposal"]
 
     def is_muted(self, entry: Entry) -> bool:
-        """Whether `ignore.sources` names one of its sources."""
+        return bool(self.workspace.settings.ignore.sources) and self.mutes(entry.value("source") or "")
+
+    def mutes(self, written: str) -> bool:
+        """Whether `ignore.sources` names one of the sources in a Source field, or all of the field."""
+        sources = [*_split_sources(written), written.casefold()]
         muted = self.workspace.settings.ignore.sources
-        return any(fnmatchcase(source, name.strip().casefold()) for name in muted for source in read_sources(entry))
+        return any(fnmatchcase(source, name.strip().casefold()) for name in muted for source in sources if source)
 
     @cached_property
     def proposals(self) -> list[Entry]:
@@ -287,9 +291,13 @@ class Logbook:
 
 
 def read_sources(entry: Entry) -> list[str]:
-    """The entry's sources, in lower case and without remarks: "cron_audit (hourly), error" names two."""
-    written = re.sub(r"[(（].*?[)）]", "", entry.value("source") or "").casefold()
-    return [name.strip(" `*") for name in re.split("[,;，、]", written) if name.strip(" `*")]
+    return _split_sources(entry.value("source") or "")
+
+
+def _split_sources(written: str) -> list[str]:
+    """In lower case and without remarks: "cron_audit (hourly), error" names two."""
+    bare = re.sub(r"[(（].*?[)）]", "", written).casefold()
+    return [name.strip(" `*") for name in re.split("[,;，、]", bare) if name.strip(" `*")]
 
 
 def read_logs(folder: str | Path | None = None) -> Logbook:

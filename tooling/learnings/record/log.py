@@ -46,6 +46,8 @@ def record_report(draft: Draft, report: Report, same_as: str | None = None, is_n
     book = draft.book
     summary = clean_line(report.summary)
     near = find_nearest(book, summary, clean_text(report.error), report.key)
+    if not book.mutes(report.source):  # as a sighting of a muted entry, nobody would hear of it
+        near = [match for match in near if not book.is_muted(match.entry)]
     if same_as:
         return _log_same_as(draft, report, book.find(same_as), near)
     if retry := _find_retry(book, report, near):

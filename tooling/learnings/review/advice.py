@@ -19,7 +19,7 @@ from learnings.recall.trouble_kinds import is_about_identity, is_about_machinery
 
 Want = Literal["rule", "fix"]
 LONGEST_DRAFT = 240  # columns
-_SHORTEST_DRAFT = 12
+_SHORTEST_DRAFT = 10
 _MOST_READ = 30  # entries of a problem; a flood repeats itself
 _LIST_MARK = r"(?:[-*+>]|\d{1,2}[.)、])[ \t]+(?:\[[ xX]\] )?"  # "- ", "2. " or "- [x] "
 _SENTENCE_END = r"(?<=[.!?])\s+(?=[A-Z`])|(?<=[。！？；])"
