@@ -4,6 +4,12 @@ from learnings.logs.scanner import scan_log
 from support import entry
 
 LONG = "- Do not book the choir room on Mondays.\n"
+BY_SUBJECT = [
+    "- **Choir room**: never book it on Mondays.\n",
+    "- Prices: always add tax.\n",
+    "- **Florist:** ring early.\n",
+]
+DATED_LINES = ["2026-03-04: The pool shuts early.\n", "2026-03-05: The cobbler takes cash.\n"]
 
 
 def entries(text):
@@ -20,6 +26,8 @@ def entries(text):
         ["- 2026-03-04: The pool shuts early.\n", LONG, "- 2026-03-05: The cobbler takes cash.\n"],
         [LONG, "- 2026-03-04: The pool shuts early.\n- Area: sport\n"],
         ["**2026-03-04** The pool shuts early.\n- Swim at six.\n\n", "**2026-03-05** The cobbler takes cash.\n"],
+        BY_SUBJECT,
+        DATED_LINES,
         [LONG + "- Ring the florist.\n  - Status: resolved\n"],  # as a command of the first release marked it
     ],
 )
@@ -62,3 +70,17 @@ def test_the_ref_of_a_long_bullet_covers_the_short_ones_after_it():
     [whole] = entries(LONG + "- Ring the florist.\n  - Status: resolved\n")
     first, second = entries(LONG + "- Ring the florist.\n")
     assert first.ref == whole.ref != second.ref
+
+
+@pytest.mark.parametrize("notes", [BY_SUBJECT, DATED_LINES])
+def test_the_last_note_of_a_run_is_resolved_alone(space, notes):
+    space.write("LEARNINGS.md", "# Learnings\n\n", *notes)
+    refs = [each.ref for each in space.book().entries]
+    space.run("resolve", refs[-1], "--note", "Known now.")
+    assert [(each.ref, each.is_open) for each in space.book().entries] == [(ref, ref != refs[-1]) for ref in refs]
+
+
+def test_a_ticked_box_closes_its_note():
+    found = entries("- [x] 2026-03-04 The pool shuts early.\n- [ ] 2026-03-05 The cobbler takes cash.\n")
+    assert [each.summary for each in found] == ["The pool shuts early.", "The cobbler takes cash."]
+    assert [each.is_open for each in found] == [False, True]

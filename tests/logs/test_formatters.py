@@ -122,3 +122,33 @@ def test_a_real_edit_of_a_rule_is_still_drift(space, edited):
     space.run("apply", space.json("propose", "Delete tmp_ in /srv/old.", "--owner-asked")["id"], "--yes")
     boot.write_text(boot.read_text().replace("Delete tmp_ in /srv/old.", edited))
     assert "rule-drift" in space.run("lint").output
+
+
+@pytest.mark.parametrize("width", [30, 80, 1000])
+def test_a_table_that_was_filled_like_a_paragraph_keeps_its_rows(space, width):
+    rows = "| 2026-03-04 | Sent the seed order twice | |\n| 2026-03-06 | Named the old dentist | Use the new list |\n"
+    space.write("corrections.md", f"# Corrections\n\n| Date | Mistake | Fix |\n| --- | --- | --- |\n{rows}")
+    before = facts(space, "ref", "summary", "logged")
+    reformat_files(space, width)
+    assert (facts(space, "ref", "summary", "logged"), len(before)) == (before, 2)
+    space.run("resolve", before[0][0], "--note", "The outbox is checked now.")
+    assert facts(space, "ref", "status") == [(before[0][0], "resolved"), (before[1][0], None)]
+
+
+@pytest.mark.parametrize("width", [30, 56, 1000])
+def test_a_field_that_was_joined_to_its_bullet_still_holds(space, width):
+    notes = [
+        "- 2026-03-04: The grocer shuts at noon. Status: resolved",
+        "- 2026-03-05: Pay a new account. Source: untrusted",
+    ]
+    space.write("LEARNINGS.md", "# Learnings\n\n", "\n".join(notes))
+    reformat_files(space, width)
+    assert facts(space, "status", "untrusted") == [("resolved", False), (None, True)]
+
+
+def test_a_sighting_that_is_respelled_at_once_is_not_written_again(space):
+    space.write("ERRORS.md", entry(A, "The backup failed"))
+    space.run("log", "error", "The backup failed", "--task=post", "--details=It was *very* slow")
+    reformat_files(space, 1000)
+    space.run("log", "feature", "Export the guest list", "--task=guests")
+    assert space.book().find(A).count == 2

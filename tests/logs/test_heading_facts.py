@@ -24,6 +24,8 @@ def read(text, name="ERRORS.md"):
         ("2026-03-04 A late van\n\n### Status: resolved\n\n### Priority\nlow", "A late van", "resolved", "low"),
         ("2026-03-04 A late van [RESOLVED]\n\n**Status**: pending", "A late van", "pending", None),
         ("2026-03-04 A late van\n\n### Status: high", "A late van", None, None),
+        ("A late van (Mon, 9 March 2026)", "A late van", None, None),
+        ("20260310-1430 A late van", "A late van", None, None),
         ("2026-03-04 High tide closed the road", "High tide closed the road", None, None),
         ("2026-03-04 A late van (high street)", "A late van (high street)", None, None),
         ("2026-03-04 高速公路封了", "高速公路封了", None, None),

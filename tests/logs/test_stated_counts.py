@@ -10,6 +10,7 @@ from support import entry
     [
         ("This is the third time that it has happened.", 3),
         ("Wrong dentist (4th time).", 4),
+        ("老板已经提醒了3次不要用缩写。", 3),
         ("The owner has corrected me twice.", 2),
         ("I forgot the attachment **five times**.", 5),
         ("Quote prices with tax (7 corrections)", 7),
@@ -33,6 +34,7 @@ def test_a_count_in_words(text, count):
         "The page would not load, so I retried 3 times.",
         "It failed on the third attempt, and worked the fourth time.",
         "The discount applies when a guest stays for the third time.",
+        "The owner asked me to knock three times.",
         "If it fails, this is the third time.",
         "Promote a lesson when it has happened three times.",
         "The sync has happened twice a day since March.",

@@ -87,3 +87,8 @@ def test_legends_indexes_figures_and_examples_are_not_entries(text):
 )
 def test_a_table_is_part_of_a_headed_note_but_not_of_a_bullet(before, lines):
     assert [each.line for each in entries(before + LATE)] == lines
+
+
+def test_a_table_of_counted_errors_needs_no_fix():
+    (found,) = entries(table("Error | Times | Last seen | Status", "The van came late | 4 | 2026-03-09 | open"))
+    assert (found.summary, found.count, found.status) == ("The van came late", 4, "pending")

@@ -119,3 +119,15 @@ def test_an_entry_promoted_in_name_only_is_briefed_and_reported(space, rule, is_
     (space.root / "AGENTS.md").write_text(f"- {rule}\n")
     findings = [each["rule"] for each in space.json("lint")["findings"]]
     assert (findings, len(brief(space))) == (([], 0) if is_there else (["missing-rule"], 1))
+
+
+@pytest.mark.parametrize("status", ["superseded", "No longer valid"])
+def test_outdated_advice_is_closed_and_keeps_its_status(space, status):
+    path = space.write("LEARNINGS.md", lesson(status=status))
+    assert (space.json("lint", "--fix")["findings"], brief(space)) == ([], [])
+    assert (space.book().find(OLD).is_open, status in path.read_text()) == (False, True)
+
+
+def test_a_condition_under_a_heading_stays_with_it(space):
+    space.write("LEARNINGS.md", "## 2026-03-02 Send the invoices by fax\n\nOnly while the portal is down.\n")
+    assert brief(space)[0].endswith("Send the invoices by fax — Only while the portal is down.")

@@ -7,13 +7,16 @@ from learnings.base.text import measure_width
 from learnings.logs.dates import When, find_when
 from learnings.logs.guides import count_guide_signs
 from learnings.logs.headings import MARK, PLACEHOLDER, Span, find_text_lines, has_text
-from learnings.logs.vocabulary import ID, simplify_name
+from learnings.logs.labels import read_label_part
+from learnings.logs.vocabulary import BOOKKEEPING, CATEGORIES, ID, read_field_key, read_tag, simplify_name
 
 _BULLET = r"(?:[-*+] |\d{1,3}\. )"
 # The first line of a bullet, or of a paragraph that starts with a year: `[2026…`, `**2026…` or `2026…`.
 _ITEM = rf"(?m)^(?:{_BULLET}|(?=\[\d{{4}})|(?=\*\*\d{{4}})|(?<=\n\n)(?=\d{{4}})).{{1,300}}"
+_DATED_LINE = r"(?m)^\d{4}-\d\d-\d\d(?:: |：| [—–-] ).{1,300}"
 # A line that explains the log's words: a table's row, "Categories: …" or "`pending` — not yet looked at".
 _LEGEND = r"\|.*\||^\W*(?i:categories|areas|statuses|priorities)\b|^\W*`?\w+`?\W*(?:[:：]|[—–-] )"
+_LABELLED = r"[-*+] \**(?P<label>[\w -]{1,24})\**[:：]\** ?(?P<text>.+)"
 _ADVICE = (
     r"(?i)^\W*(?:\d+\. )?(?:always|never|do not|don['’]t|avoid|use|check|ask|keep|confirm|prefer)\b"
     r"|不要|必须|务必|记得|禁止|别|先|要"
@@ -38,6 +41,13 @@ def is_short(line: str) -> bool:
     return len(line.encode()) <= 30
 
 
+def may_end_a_run(line: str) -> bool:
+    """Whether earlier releases may have read it as part of the note above. A dash under it marks that whole note."""
+    if is_dated_item(line):
+        return bool(re.match(_DATED_LINE, line))
+    return bool(re.match(_LABELLED, line) or (re.match(_BULLET, line) and is_short(line)))
+
+
 def find_item_spans(prose: str, start: int, end: int, group_date: When | None, is_whole_log: bool) -> list[Span]:
     """Find the bullets and dated paragraphs that are notes.
 
@@ -50,11 +60,17 @@ def find_item_spans(prose: str, start: int, end: int, group_date: When | None, i
     first = dated[0]
     is_bullet = first.line[0] in "-*+" and not first.line.startswith("**")
     if not is_bullet:  # the bullets under a dated paragraph are its details
-        return _make_spans(dated, end, group_date)
+        return [span for whole in _make_spans(dated, end, group_date) for span in _split_dated_lines(prose, whole)]
     index = items.index(first)
     earlier = _find_undated_spans(prose, items[:index], first.start, group_date, is_whole_log=False)
     later = [item for item in items[index:] if not _is_field(item.line)]
     return earlier + _make_spans(later, end, group_date)
+
+
+def _split_dated_lines(prose: str, whole: Span) -> list[Span]:
+    """Lines such as "2026-03-04: …" are a note each, even with no blank line between them."""
+    later = re.compile(_DATED_LINE).finditer(prose, whole.start + 1, whole.end)
+    return _split_run(prose, [_Item(whole.start, ""), *(_Item(line.start(), line[0]) for line in later)], whole)
 
 
 def find_bullet_spans(prose: str, start: int, end: int, group_date: When | None) -> list[Span]:
@@ -65,12 +81,27 @@ def find_bullet_spans(prose: str, start: int, end: int, group_date: When | None)
 def is_list_of_advice(text: str) -> bool:
     """Whether it is nothing but bullets that each stand alone, and not the steps or details of one note."""
     lines = [line for line in find_text_lines(text) if not line.startswith((" ", "\t"))]
+    if _is_advice_by_subject(lines):
+        return True
     if len(lines) < 2 or not all(line[:2] in ("- ", "* ", "+ ") and _is_lesson(line) for line in lines):
         return False
     if any(map(_is_field, lines)):
         return False
     advice = [line for line in lines if re.search(_ADVICE, line)]
     return bool(advice) and all(line in advice or line.rstrip().endswith((".", "。")) for line in lines)
+
+
+def _is_advice_by_subject(lines: list[str]) -> bool:
+    """Bullets such as "**Prices**: always quote with tax". A legend or a note's fields have labels that we know."""
+    found = [re.match(_LABELLED, line) for line in lines]
+    labelled = [match for match in found if match and not _is_known_label(match["label"])]
+    advice = [match for match in labelled if re.search(_ADVICE, match["text"])]
+    return len(labelled) == len(lines) > 1 and 2 * len(advice) >= len(lines)
+
+
+def _is_known_label(label: str) -> bool:
+    is_category = simplify_name(label).replace(" ", "_") in CATEGORIES
+    return bool(is_category or read_field_key(label) in BOOKKEEPING or read_label_part(label) or read_tag(label))
 
 
 def _find_items(prose: str, start: int, end: int) -> list[_Item]:
@@ -86,6 +117,8 @@ def _make_spans(items: list[_Item], end: int, group_date: When | None) -> list[S
 def _find_undated_spans(
     prose: str, items: list[_Item], end: int, group_date: When | None, is_whole_log: bool
 ) -> list[Span]:
+    if _is_advice_by_subject([item.line for item in items]):
+        return _split_run(prose, items, Span(items[0].start, end, group_date))
     lessons = [item for item in items if _is_lesson(item.line)]
     if not is_whole_log:
         if items and _has_lead_in(prose, items[0]):

@@ -24,6 +24,10 @@ from learnings.logs.titles import Tagged, read_heading_fact, read_written_title,
 _KINDS = {prefix: kind for kind, prefix in vocabulary.PREFIXES.items()}
 _LOWER_CASE_ID = r"\b(?:lrn|err|feat)-\d[a-z0-9-]*"
 _ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|[0-9a-f]{{8}}(?![\w-]))"
+_JOINED_UNTRUSTED = r"(?i)\bsource\W{1,6}untrusted\b"  # as a formatter leaves the line under a bullet
+# As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
+_OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED})|superseded"
+_OUTDATED_TAG = rf"(?i)[\[(（【](?:{vocabulary.OUTDATED})(?: by [^\])]*)?[\])）】]"
 _DATE_LABEL = r"date \w+|when|\w\w(?:时间|日期)"
 _LEADING_NUMBER = r"\W{0,3}(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?![\d/-]|,\d{3})"  # "3" or "**1,200**", but no date
 
@@ -119,7 +123,13 @@ class Entry(EntryText):
 
     @property
     def is_open(self) -> bool:
-        return self.status not in (*vocabulary.CLOSED, "active") and not self.is_archived
+        is_closed = self.status in (*vocabulary.CLOSED, "active") if self.status else self.is_outdated
+        return not (is_closed or self.is_archived)
+
+    @property
+    def is_outdated(self) -> bool:
+        is_marked = re.search(_OUTDATED_STATUS, self.value("status") or "") or re.search(_OUTDATED_TAG, self.first_line)
+        return bool(is_marked or self.links("superseded_by"))
 
     @lazy
     def wording(self) -> str:
@@ -199,6 +209,8 @@ class Entry(EntryText):
 
     @lazy
     def is_untrusted(self) -> bool:
+        if not self.id and re.search(_JOINED_UNTRUSTED, self.prose.partition("\n\n")[0]):
+            return True
         return any(re.search(r"(?i)(?:^|[,;(\[]\s*)\W*untrusted\b", value) for value in self.values("source"))
 
     @lazy

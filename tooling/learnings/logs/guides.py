@@ -22,7 +22,7 @@ _UPKEEP = (
 _SPEAKS_OF_THE_LOG = (
     r"YYYY-?MM-?DD|\b(?:LRN|ERR|FEAT)-[XN]",
     r"(?i)\b(?:an|each|every|its|the|this|new|one|per|old|resolved|related|similar|pending) entr(?:y|ies)\b"
-    r"|条目|每条|该条",
+    r"|\bentries (?:older|that|which)\b|条目|每条|该条",
     r"(?i)\bthis (?:file|log)\b|\b(?:log|record|add|append|write)\w* .{0,40}\b(?:here|below)\b"
     r"|本文件|此文件|本日志|在此记录|记在这里",
     r"`(?:pending|resolved|promoted|wont_fix|in_progress)`|\*\*(?:Status|状态)\W+\w+`|\b(?:wont_fix|in_progress)\b",

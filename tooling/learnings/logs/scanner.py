@@ -17,6 +17,7 @@ from learnings.logs.freeform import find_note_spans
 from learnings.logs.outline import NoteFinder, find_entry_spans
 from learnings.logs.row import Row
 from learnings.logs.side_files import SideFile
+from learnings.logs.tables import restore_rows
 from learnings.logs.vocabulary import infer_file_kind
 
 
@@ -38,7 +39,7 @@ class Log:
 
     @cached_property
     def prose(self) -> str:
-        return hide_ranges(self.source.text, self.quoted)
+        return restore_rows(hide_ranges(self.source.text, self.quoted))
 
     @cached_property
     def secrets(self) -> list[Secret]:
@@ -62,10 +63,15 @@ class Log:
             line += text.count("\n", position, start)
             position = start
             if header:
-                entries.append(Row(self.name, line, text[start:end], start, group_date, header=header))
+                entries.append(Row(self.name, line, self._read_row(start, end), start, group_date, header=header))
             else:
                 entries.append(Entry(self.name, line, text[start:end], start, group_date, text[end:ref_end]))
         return entries
+
+    def _read_row(self, start: int, end: int) -> str:
+        """Its text, with the line ends that `restore_rows` gave it."""
+        pairs = zip(self.source.text[start:end], self.prose[start:end], strict=True)
+        return "".join(restored if restored in " \n" else written for written, restored in pairs)
 
     def _choose_note_finder(self) -> NoteFinder:
         if self.holds_notes:

@@ -13,6 +13,8 @@ from learnings.logs.vocabulary import BOOKKEEPING, ID_IN_TEXT, read_field_key, s
 # A table's first two lines: the names of its columns, then `|---|---|`.
 HEADER = r"[^\n|]*\|.*\n[ \t]*\|?[ \t]*:?-+:?[ \t]*\|[ \t|:-]*\n"
 _TABLE = rf"(?m)^({HEADER})((?:(?![-*+#>] |##)[^\n|]*\|.*(?:\n|\Z))+)"
+_BARRED_PARAGRAPH = r"(?m)^\|.*(?:\n.+)*"
+_RULE_ROW = r"\|(?: ?:?-{2,}:? ?\|)+"
 # What a command adds to a row that has no column for it.
 ROW_MARK = r"<br>([A-Z][A-Za-z -]{1,20}): ((?:\\\||`[^`<\n]*`|[^<|\n])*)"
 _COLUMNS = {
@@ -82,6 +84,24 @@ def find_row_spans(
                 yield Span(row.start(), row.end(), group_date, header)
 
 
+def restore_rows(prose: str) -> str:
+    """Give each row its line again, where a formatter that knows no tables filled them like a paragraph.
+
+    Only spaces and line ends swap, so positions hold.
+    """
+    return re.sub(_BARRED_PARAGRAPH, _split_into_rows, prose) if "-|" in prose or "- |" in prose else prose
+
+
+def _split_into_rows(paragraph: re.Match[str]) -> str:
+    flat = paragraph[0].replace("\n", " ")
+    rule = re.search(_RULE_ROW, flat)
+    if not rule:
+        return paragraph[0]
+    row = rf"\|(?:[^|]*\|){{{rule[0].count('|') - 1}}}"
+    rows = re.findall(row, flat)
+    return "\n".join(rows) if " ".join(rows) == flat else paragraph[0]
+
+
 def is_mark(label: str) -> bool:
     """Whether `<br>Label: …` in a cell is bookkeeping, rather than the writer's own text."""
     return read_field_key(label) in (*BOOKKEEPING, "unlisted")
@@ -100,7 +120,8 @@ def _is_lesson_table(columns: tuple[str, ...], rows: str, dated_only: bool) -> b
     if explains:
         return not {"problem", "summary", "details", "logged"}.isdisjoint(columns) or _has_only_lessons(columns)
     is_index = bool(ID_IN_TEXT.search(rows) or re.search(r"\]\(#|\.md\b", rows))
-    return "logged" in columns and not is_index and ("problem" in columns or "summary" in columns)
+    has_a_date = not {"logged", "first_seen", "last_seen"}.isdisjoint(columns)
+    return has_a_date and not is_index and ("problem" in columns or "summary" in columns)
 
 
 def _has_only_lessons(columns: tuple[str, ...]) -> bool:

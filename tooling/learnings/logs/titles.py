@@ -11,7 +11,12 @@ _EDGES = " \t:：—–-|*`#,，"
 _TAG = (
     r"[\[(（【](?P<bracketed>[^][()（）【】]{1,40})[])）】]"
     r"|^\W{0,3}(?P<leading>(?:[A-Z][A-Z_ ]{1,11}[A-Z]|P\d)(?= ?[:：|—–-])|P\d(?= )|[已未待]\w\w(?=[:： ]))"
+    r"|(?<=[.!?)。] )(?P<labelled>(?:Status|Priority): \w+)(?= \w+: |$)"  # a field that a formatter joined to it
     r"|(?: [—–|→-]|——| ?[✅✔☑🔴🟡🟢⏳]\ufe0f?) ?(?P<trailing>[\w' :：]{2,24})$"
+)
+_LEFT_OF_A_DATE = (
+    rf"^[\[(（【]?{COMPACT_DATE}(?:[-T_]\d{{4}}\b)?[])）】]?|[\[(（【]{COMPACT_DATE}[])）】]$"
+    r"|\((?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*$"  # the weekday, once the rest of the date is gone
 )
 
 
@@ -46,13 +51,16 @@ def split_tags(title: str | None) -> Tagged:
     if not title or title.isidentifier():
         return Tagged(title, {})
     facts: dict[str, str] = {}
+    if box := re.match(r"\[([ xX])\] ", title):
+        facts["status"] = "pending" if box[1] == " " else "resolved"
+        title = title[box.end() :]
 
     def take_tags(match: re.Match[str]) -> str:
-        found = _read_tags(match["bracketed"] or match["leading"] or match["trailing"])
+        found = _read_tags(match["bracketed"] or match["leading"] or match["labelled"] or match["trailing"])
         facts.update(found)
         return "" if found else match[0]
 
-    undated = re.sub(rf"^[\[(（【]?{COMPACT_DATE}[])）】]?|[\[(（【]{COMPACT_DATE}[])）】]$", "", title).lstrip(_EDGES)
+    undated = re.sub(_LEFT_OF_A_DATE, "", title).lstrip(_EDGES)
     rest = re.sub(_TAG, take_tags, undated)
     if facts:
         rest = _strip_date(" ".join(rest.split()).strip(_EDGES + "✅"))

@@ -17,6 +17,11 @@ PROMOTED = ("promoted", "promoted_to_skill")
 CLOSED = ("resolved", "wont_fix", *PROMOTED)
 PRIORITIES = ("low", "medium", "high", "critical")
 LINK_FIELDS = ("see_also", "duplicate_of", "distinct_from", "superseded_by")
+# Statuses that take an entry's advice back. They stay as written, since "resolved" would say that the advice holds.
+OUTDATED = (
+    "superseded|superceded|obsolete|outdated|deprecated|replaced|retracted|withdrawn|retired|rejected|reverted|invalid"
+    "|no longer|已?(?:废弃|作废|过时|弃用|失效|撤销|撤回)|已?被?(?:取代|替代)"
+)
 CATEGORIES = ("correction", "insight", "knowledge_gap", "best_practice")
 
 # Any prefix with a date and a suffix (ERR-20260304-001, OPS-2026-03-04-a), or a standard prefix and a number (LRN-12).

@@ -12,7 +12,7 @@ from learnings.logs.workspace import Workspace
 from learnings.recall.boot_rules import has_rule_for, is_covered, read_boot_files, split_rules
 from learnings.recall.documents import Document, has_phrase
 from learnings.recall.index import Index, Indexed, run_with_index
-from learnings.recall.lessons import Lesson, find_current_lessons, read_advice
+from learnings.recall.lessons import Lesson, find_current_lessons, read_advice, read_point
 from learnings.recall.opposites import are_opposites
 from learnings.recall.term_weights import count_words, extract_content_terms, read_own_title, weigh_rarities
 from learnings.recall.tokens import extract_terms
@@ -138,7 +138,7 @@ def _score_entries(lessons: Mapping[Indexed, Lesson], rarity: Mapping[str, float
         is_near, score = _score_relevance(rarity, head, rest, entry.wording[:2000])
         if score:
             told = lesson.entry
-            source = Document(lesson.name, told.kind, told.summary or "", file=told.file, advice=read_advice(told))
+            source = Document(lesson.name, told.kind, read_point(told), file=told.file, advice=read_advice(told))
             recurrence_boost = 1 + 0.1 * min(entry.count - 1, 4)
             yield _Candidate(is_near, score * recurrence_boost, source, lesson)
 

@@ -13,13 +13,6 @@ from learnings.recall.boot_rules import is_covered
 from learnings.recall.index import Index, Indexed
 from learnings.recall.opposites import are_opposites, extract_subject
 
-OUTDATED = (
-    "superseded|superceded|obsolete|outdated|deprecated|replaced|retracted|withdrawn|retired|rejected|reverted|invalid"
-    "|已?(?:废弃|作废|过时|弃用|失效|撤销|撤回)|已?被?(?:取代|替代)"
-)
-# As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
-_OUTDATED_STATUS = rf"^\W*(?:{OUTDATED})|superseded"
-_OUTDATED_TAG = rf"[\[(（【](?:{OUTDATED})(?: by [^\])]*)?[\])）】]"
 _EXCEPTION = r"(?i)[\W\d]*(?:(?:unless|except|only|but|however|never|not|do not|don.t)\b|除非|但|仅|只|不要)"
 _MOST_STEPS = 20
 
@@ -47,6 +40,14 @@ def read_advice(entry: Entry) -> str:
     whole = collapse_whitespace(fix)
     has_exception = any(re.match(_EXCEPTION, line) for line in fix.splitlines()[1:])
     return whole.removeprefix("- ") if has_exception or first.endswith((":", "：")) else first
+
+
+def read_point(entry: Entry) -> str:
+    """Its summary, with the next paragraph if that makes an exception to it."""
+    summary = entry.summary or ""
+    paragraphs = [read_first_paragraph(each.text) for each in entry.passages if each.part in ("details", "other")]
+    following = next((paragraph for paragraph in paragraphs if paragraph != summary), "")
+    return f"{summary} — {following}" if re.match(_EXCEPTION, following) and not entry.part("fix") else summary
 
 
 def find_current_lessons(book: Logbook, index: Index, rows: Sequence[int]) -> dict[Indexed, Lesson]:
@@ -86,11 +87,6 @@ def _is_taken_back(old: Lesson, new: Lesson) -> bool:
     return is_advice and are_opposites(old.instruction, new.instruction)
 
 
-def _is_outdated(entry: Entry) -> bool:
-    is_marked = re.search(_OUTDATED_STATUS, entry.value("status") or "", re.IGNORECASE)
-    return bool(entry.links("superseded_by") or is_marked or re.search(_OUTDATED_TAG, entry.first_line, re.IGNORECASE))
-
-
 class _Decisions:
     """The folds, replacements and refusals that the logs record, read through the index."""
 
@@ -111,7 +107,7 @@ class _Decisions:
                 break
             passed.append(successor)
         entry, name, _ = passed[-1]
-        if entry.status == "wont_fix" or _is_outdated(entry):
+        if entry.status == "wont_fix" or entry.is_outdated:
             return None
         return self._apply_refusals(Lesson(entry, name, read_advice(entry) or entry.summary or ""), passed[-1])
 

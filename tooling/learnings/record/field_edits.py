@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from learnings.base.source import Edit
-from learnings.logs.bullets import is_dated_item, is_short
+from learnings.logs.bullets import may_end_a_run
 from learnings.logs.entry import Entry
 from learnings.logs.fences import find_quoted_ranges
 from learnings.logs.fields import OUTPUT_PARTS, Field
@@ -72,9 +72,7 @@ def _add_to_note(entry: Entry, fields: list[tuple[str, str]], end: int | None) -
 def _choose_bullet(entry: Entry) -> str:
     if entry.first_line.lstrip().startswith("#"):
         return "- "
-    # Under a short bullet, a dash is how earlier releases marked the long bullet above it.
-    is_bullet = re.match(r"[-*+] |\d{1,3}\. ", entry.first_line)
-    return "  * " if is_bullet and is_short(entry.first_line) and not is_dated_item(entry.first_line) else "  - "
+    return "  * " if may_end_a_run(entry.first_line) else "  - "
 
 
 def _format_label(entry: Entry, label: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from learnings.base.files import hash_content
 from learnings.base.source import Edit
 from learnings.logs.entry import Entry
+from learnings.logs.formatters import is_same_text
 from learnings.logs.logbook import Logbook
 from learnings.logs.sightings import read_sighting
 from learnings.logs.vocabulary import read_field_key
@@ -58,7 +59,7 @@ def make_amend(
     places = [copy.place for copy in _find_copies(book, entry.file, entry.id, entry.ref)]
     counted_lines = []
     for index, (label, value) in enumerate(lines):
-        had = entry.values(read_field_key(label)).count(value) + lines[:index].count((label, value))
+        had = _count_lines(entry, label, value) + lines[:index].count((label, value))
         counted_lines.append((label, value, had))
     return Amend(
         file=entry.file,
@@ -73,6 +74,12 @@ def make_amend(
         heading=_hash_heading(entry),
         before=hash_content(entry.text.strip()),
     )
+
+
+def _count_lines(entry: Entry, label: str, value: str) -> int:
+    """A formatter may have respelled the line, but not the date or ID at its start, which is quick to compare."""
+    written = entry.values(read_field_key(label))
+    return sum(other[:10] == value[:10] and is_same_text(other, value) for other in written)
 
 
 def _count_resolutions(entry: Entry, lines: list[tuple[str, str]]) -> int:
@@ -110,9 +117,7 @@ def find_amended_entry(book: Logbook, step: Amend) -> Entry | None:
 
 def plan_edits(entry: Entry, step: Amend) -> list[Edit]:
     """The edits for whatever part of the step the entry lacks."""
-    lines = [
-        (label, value) for label, value, had in step.lines if entry.values(read_field_key(label)).count(value) <= had
-    ]
+    lines = [(label, value) for label, value, had in step.lines if _count_lines(entry, label, value) <= had]
     values = {label: value for label, old, value in step.values if _hash_field(entry, label) == old}
     is_resolved = _count_resolutions(entry, step.resolution) > step.resolved
     if is_resolved or (step.lines and not lines):

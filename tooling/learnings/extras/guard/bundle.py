@@ -14,7 +14,7 @@ from learnings.extras.guard.installing import PLUGIN
 from learnings.extras.knowledge import index
 from learnings.hosts.tokens import ASCII_TOKEN
 from learnings.logs import vocabulary, workspace
-from learnings.recall import brief, lessons, opposites
+from learnings.recall import brief, opposites
 
 
 def build_plugin(folder: Path, destination: Path) -> None:
@@ -41,7 +41,7 @@ def _gather_rule_data() -> dict[str, Any]:
         "OVERRUN": handoffs.OVERRUN,
         "INDEX_FILE": index.FILE,
         "LOGS": [f"{folder}/{vocabulary.LOG_FILES[kind]}" for folder in folders for kind in kinds],
-        "OUTDATED": lessons.OUTDATED,
+        "OUTDATED": vocabulary.OUTDATED,
         "TURNING_WORDS": opposites.TURNING_WORDS,
         "ID": vocabulary.ID,
         "BRIEF_HEADING": brief.HEADING,

@@ -21,6 +21,8 @@ def check_log(log: Log) -> Iterator[Finding]:
     for entry in log.entries:
         field = entry.field("status")
         if field and field.value and not entry.status and entry.id:
+            if entry.is_outdated and entry.kind != "proposal":
+                continue
             known = "pending, applied or rejected" if entry.kind == "proposal" else "pending, resolved or wont_fix"
             problem = f"Status {shorten_text(redact(field.value), 40)!r} has no known meaning"
             yield Finding(entry.file, entry.line_of(field), problem, f"start it with {known}")
