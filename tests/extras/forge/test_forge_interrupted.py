@@ -80,3 +80,14 @@ def test_files_that_no_apply_installed_are_named_and_left(space):
     before = installed(space)
     (warning,) = space.json("reject", name, "--reason", "No", "--yes")["warnings"]
     assert "rejecting leaves them there" in warning and installed(space) == before
+
+
+def test_the_version_under_a_half_installed_update_waits_for_its_rejection(space):
+    space.run("apply", first := proposed(space, "One."), "--yes")
+    kill_apply(space, update := proposed(space, "Two."), "SKILL.md")
+    (space.root / "skills/tidy/notes.md").unlink()
+    assert "reject it" in space.json("apply", update, "--yes", code=1)["error"]["message"]
+    assert update in space.json("revert", first, "--yes", code=1)["error"]["message"]
+    space.run("reject", update, "--reason", "No", "--yes")
+    space.run("revert", first, "--yes")
+    assert not installed(space)

@@ -71,6 +71,8 @@ def _read_replaced_version(slot: Slot, proposal: Proposal, files: Files) -> File
     if present == files:  # an earlier `apply` was interrupted
         return read_kept_version(slot, base)
     remedy = f"run `learnings forge check {slot.name}` to propose it afresh"
+    if load_begun(slot.workspace, proposal.id):
+        remedy = f"its `apply` was cut off halfway, so reject it, and then {remedy}"
     raise LearningsError("changed", f"the installed {slot.name} changed after {proposal.id} was proposed; {remedy}")
 
 
@@ -187,6 +189,9 @@ def _remove_installed(slot: Slot, before: openclaw_setup.Switches) -> None:
 
 def plan_uninstall(book: Logbook, proposal: Proposal) -> Plan:
     slot = Slot(proposal.kind, drafts.read_draft_name(proposal), book.workspace)
+    for waiting in find_draft_proposals(book, slot.name, "pending"):
+        if load_begun(book.workspace, waiting.id):  # rejecting it later would put this version back
+            raise LearningsError("refused", f"the `apply` of {waiting.id} was cut off; apply or reject that first")
     if not is_as_applied(book.workspace, proposal) and (later := _find_successor(book, slot, proposal)):
         raise LearningsError("refused", f"{later.id} has replaced it; run `learnings revert {later.id}` first")
     noted = get_section(proposal.undo, "switches") if slot.kind != "skill" else {}
