@@ -55,7 +55,8 @@ def test_variables_come_from_the_process_then_the_dotenv_file_then_the_env_block
     configure("""{env: {ONE: 'no', TWO: 'no', FOUR: 'block', vars: {FIVE: 'vars'}},
                   agents: {defaults: {workspace: '~/${ONE}/${TWO}/${THREE}/${FOUR}/${FIVE}/$${ONE}/${NONE_SUCH}'}}}""")
     (Path.home() / ".openclaw/.env").write_bytes(b"ONE=no\r\n# TWO=no\r\nexport TWO='a #b'\r\nTHREE = c # why\r\n")
-    assert find_default_workspace() == Path.home() / "process/a #b/c/block/vars/${ONE}/${NONE_SUCH}"
+    (expected := Path.home() / "process/a #b/c/block/vars/${ONE}/${NONE_SUCH}").mkdir(parents=True)
+    assert find_default_workspace() == expected
 
 
 def test_includes_join_lists_and_work_inside_them():

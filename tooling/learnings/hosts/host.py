@@ -18,7 +18,7 @@ NO_REPLY = "NO_REPLY"  # the schedulers of OpenClaw and Hermes deliver nothing f
 class Agent(NamedTuple):
     name: str
     workspace: Path
-    cwd: Path | None = None  # where its tools start, if not in the workspace
+    cwd: Path | None = None  # where its tools start, if not in the workspace; it may be relative
 
 
 class Obstacle(NamedTuple):

@@ -65,10 +65,11 @@ _TEMPLATES = Templates(
 
 
 def _find_cwd(config: Config, agent: str) -> Path | None:
-    """A relative one starts from the gateway's own folder, which we cannot know."""
     shared = configuration.get_setting(config, "agents", "defaults", "cwd")
     written = str(configuration.read_agents(config)[agent].get("cwd") or shared or "")
-    return configuration.expand_path(written) if written.startswith(("~", "$")) or os.path.isabs(written) else None
+    if written.startswith(("~", "$")) or os.path.isabs(written):
+        return configuration.expand_path(written)
+    return Path(written) if written else None
 
 
 class OpenClaw(Host):

@@ -180,7 +180,7 @@ def find_agent_workspaces(config: Config) -> dict[str, Path]:
 
 
 def find_default_workspace() -> Path:
-    return next(iter(find_agent_workspaces(read_config()).values()))
+    return _require_expanded(next(iter(find_agent_workspaces(read_config()).values())))
 
 
 def find_agent_workspace(agent: str) -> Path:
@@ -189,7 +189,15 @@ def find_agent_workspace(agent: str) -> Path:
         raise BadInput(
             "unknown-agent", f"{find_config_path()} has no agent {agent!r}; its agents are {', '.join(known)}"
         )
-    return known[agent.lower()]
+    return _require_expanded(known[agent.lower()])
+
+
+def _require_expanded(workspace: Path) -> Path:
+    """The gateway may have a variable that this shell lacks."""
+    if (unset := re.search(r"\$\{(\w+)\}", str(workspace))) and not workspace.is_dir():
+        problem = f"the workspace in {find_config_path()} depends on {unset[1]}, which is not set here"
+        raise BadInput("no-workspace", f"{problem}; set it, or name the workspace with -w")
+    return workspace
 
 
 def find_workspace_agent(config: Config, workspace: Path) -> str | None:

@@ -3,17 +3,24 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
-from learnings.base.errors import BadInput
+from learnings.base.errors import BadInput, LearningsError
 from learnings.base.settings import Settings, load_settings
 from learnings.gate.agent_shell import is_agent_shell, list_shell_hosts
 from learnings.gate.boot_files import note_workspace
 from learnings.hosts.host import Agent, Host
-from learnings.hosts.registry import find_default_workspace, find_host, is_agents_home, list_all_agents
+from learnings.hosts.registry import (
+    find_default_workspace,
+    find_host,
+    is_agents_home,
+    list_all_agents,
+    list_installed_hosts,
+)
 from learnings.logs.vocabulary import ID, LOG_FILES, infer_file_kind
 
 LOG_FOLDER = "memory/learnings"
@@ -113,7 +120,10 @@ def find_own_workspace(start: Path) -> Path | None:
     agents = list_all_agents(list_shell_hosts()) or list_all_agents()
     for folder in (start, *start.parents):
         residents = [agent for agent in agents if Path(os.path.realpath(agent.workspace)) == folder]
-        visitors = [agent for agent in agents if agent.cwd and Path(os.path.realpath(agent.cwd)) == folder]
+        visitors = [agent for agent in agents if _starts_in(agent, folder)]
+        has_logs_above = folder == with_logs and folder != start
+        if has_logs_above and not (residents or visitors) and _is_another_hosts_home(folder):
+            continue  # Hermes lives in the home folder, which is above nearly everything
         if residents and is_agent_shell():
             _require_one_workspace([*residents, *visitors], f"work in {folder}")
         if residents or folder == with_logs or is_agents_home(folder):
@@ -121,7 +131,34 @@ def find_own_workspace(start: Path) -> Path | None:
         if visitors:
             _require_one_workspace(visitors, f"work in {folder}")
             return visitors[0].workspace
+        if with_logs and os.path.isfile(folder / "AGENTS.md"):
+            _require_readable_configuration()  # only that can say whether this is a nested agent's workspace
     return None
+
+
+def _require_readable_configuration() -> None:
+    for host in list_shell_hosts():
+        host.list_agents()
+
+
+def _starts_in(agent: Agent, folder: Path) -> bool:
+    """A relative `cwd` starts from the gateway's own folder, which we cannot know, so only its end is compared."""
+    if not (agent.cwd and agent.cwd.parts):
+        return False
+    if agent.cwd.is_absolute():
+        return Path(os.path.realpath(agent.cwd)) == folder
+    return folder.parts[-len(agent.cwd.parts) :] == agent.cwd.parts
+
+
+def _is_another_hosts_home(folder: Path) -> bool:
+    """Whether it is the default workspace of a host other than the one whose agent is calling us."""
+    callers = list_shell_hosts()
+    if not list_all_agents(callers):
+        return False
+    with suppress(LearningsError):  # a configuration is broken, which `doctor` reports
+        homes = (host.find_default_workspace() for host in list_installed_hosts() if host not in callers)
+        return any(Path(os.path.realpath(home)) == folder for home in homes)
+    return False
 
 
 def require_own_default(default: Path) -> None:
