@@ -34,6 +34,7 @@ def log_from(monkeypatch, folder, agents, marker=("OPENCLAW_SHELL", "exec")):
         ("main/notes", {"ops": {"workspace": "~/main/ops"}}, ["main"]),
         ("app/src", {"ops": {"workspace": "~/ops", "cwd": "~/app"}}, ["ops"]),
         ("main/app", {"ops": {"workspace": "~/ops", "cwd": "~/main/app"}}, ["ops"]),
+        ("main/app", {"ops": {"workspace": "~/ops", "cwd": "main/app"}}, ["ops"]),
         ("main", {"ops": {"workspace": "~/ops", "cwd": "~/main"}}, "unknown-owner"),
         ("app", {name: {"workspace": f"~/{name}", "cwd": "~/app"} for name in ("main", "ops")}, "unknown-owner"),
         ("elsewhere", {"ops": {"workspace": "~/ops"}}, "unknown-owner"),
@@ -58,6 +59,36 @@ def test_a_nested_agents_boot_file_is_no_target(monkeypatch):
     (main.root / "learnings.yaml").write_text("targets: [ops/AGENTS.md]\n")
     error = refusal(main, "propose", RULE, "--owner-asked", "--target", "ops/AGENTS.md")
     assert "the agent ops" in error["message"]
+
+
+def test_logs_of_hermes_in_the_home_folder_are_not_everyones(monkeypatch):
+    for name in (".hermes", "memory/learnings"):
+        (Path.home() / name).mkdir(parents=True)
+    assert log_from(monkeypatch, "project", {}) == ["main"]
+
+
+def test_a_broken_configuration_sends_no_nested_agent_to_its_parent(monkeypatch):
+    log_from(monkeypatch, "main/ops", {})
+    (Path.home() / ".openclaw/openclaw.json").write_text("{agents: {")
+    Path("AGENTS.md").write_text("# Ops\n")
+    assert "openclaw.json" in run("log", "error", "No van.", "--task", "van", code=2).output
+
+
+def test_a_variable_that_is_not_set_names_no_folder(monkeypatch):
+    assert log_from(monkeypatch, "app", {"main": {"workspace": "${NOT_SET}/main"}}) == "no-workspace"
+    assert "NOT_SET, which is not set" in run("init", "--yes", code=2).output
+
+
+@pytest.mark.posix("symbolic links")
+def test_agents_that_share_logs_each_get_a_pointer(space, tmp_path):
+    other = tmp_path / "other"
+    (other / "memory").mkdir(parents=True)
+    (other / "memory/learnings").symlink_to(space.logs)
+    for root in (space.root, other):
+        (root / "AGENTS.md").write_text("# Agent\n")
+        run("init", "--yes", "-w", root)
+    run("init", "--uninstall", "--yes", "-w", other)
+    assert ["learnings log" in (root / "AGENTS.md").read_text() for root in (space.root, other)] == [True, False]
 
 
 def test_another_hosts_agent_does_not_get_the_default_workspace(monkeypatch):

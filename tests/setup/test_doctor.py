@@ -268,11 +268,12 @@ def test_the_pointer_is_added_by_the_suggested_commands(space):
     assert_commands_clear(space, "pointer")
 
 
-def test_a_pointer_that_init_cannot_add_is_given_as_a_line(space):
+def test_a_full_file_gets_the_pointer_once_it_has_room(space):
     path = space.root / "AGENTS.md"
     path.write_text("x" * 19_900)
     [fix] = list_fixes(space, "pointer")
-    path.write_text(fix.partition("AGENTS.md: ")[2])
+    path.write_text("x" * (19_900 - int(fix.removeprefix("make room for ").split()[0])))
+    space.run("init", "--yes")
     assert list_fixes(space, "pointer") == []
 
 

@@ -35,15 +35,33 @@ def list_fixes(space):
     return [each["fix"] for each in space.json("doctor", "--quick")["checks"] if each["name"] == "pointer"]
 
 
-def test_an_old_pointer_that_has_no_room_to_grow_is_replaced_by_hand(space, agents):
+def test_an_old_pointer_that_has_no_room_to_grow_waits_for_room(space, agents):
     space.run("apply", NAME, "--yes")
-    agents.write_text(agents.read_text().ljust(19_900, "x"))
+    text = agents.read_text()
+    agents.write_text(text.ljust(19_900, "x"))
+    [fix] = list_fixes(space)
+    room = int(re.fullmatch(r"make room for (\d+) characters in AGENTS.md, and run `learnings init`", fix)[1])
+    agents.write_text(text.ljust(19_900 - room, "x"))
+    space.run("init", "--yes")
+    assert list_fixes(space) == [None]
+
+
+def test_an_old_pointer_that_came_back_is_replaced_by_hand(space, agents):
+    space.run("apply", NAME, "--yes")
+    lines = agents.read_text().split("\n")
+    space.run("init", "--yes")
+    agents.write_text("\n".join(lines))
     [fix] = list_fixes(space)
     number, new = re.fullmatch(r"replace line (\d+) of AGENTS.md with this one: (.*)", fix).groups()
-    lines = agents.read_text().split("\n")
     lines[int(number) - 1] = new
     agents.write_text("\n".join(lines))
     assert list_fixes(space) == [None]
+
+
+def test_a_mere_mention_of_the_skill_is_no_pointer(space):
+    (space.root / "AGENTS.md").write_text("- self-improving-agent: installed in March.\n")
+    space.run("init", "--yes")
+    assert POINTER in (space.root / "AGENTS.md").read_text()
 
 
 def test_init_replaces_the_old_pointer_and_uninstalling_takes_out_both(space, agents):

@@ -134,7 +134,9 @@ def _advise_on_path(startup_files: list[Path]) -> str:
     if not (folder := find_command_folder()):
         return INSTALL_COMMAND
     line = f'export PATH="$PATH":{shlex.quote(folder)}'
-    profile = startup_files[0] if startup_files else _find_login_profile()
+    # The last to be read has the last word, but a .bashrc usually returns early when nobody is typing.
+    existing = [path for path in startup_files if path.is_file() and path.name != ".bashrc"]
+    profile = (existing[-1:] or startup_files or [_find_login_profile()])[0]
     return f"printf '\\n%s\\n' {shlex.quote(line)} >> {shlex.quote(str(profile))}"
 
 

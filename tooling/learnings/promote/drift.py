@@ -18,7 +18,7 @@ from learnings.promote.proposal import Proposal, list_proposals
 from learnings.promote.rules import find_successor, list_moves
 from learnings.promote.shared_logs import find_other_holder
 from learnings.promote.standing_rules import read_text
-from learnings.promote.targets import is_cut_off, validate_target
+from learnings.promote.targets import is_cut_off, validate_holder
 
 PROBLEMS = {
     "edited": "was edited after it was approved",
@@ -113,7 +113,7 @@ def _find_allowed_target(book: Logbook, proposal: Proposal) -> str | None:
         if fold_name(move.source) == fold_name(target):
             target = move.target
     try:
-        return validate_target(book.workspace, target, only_reads=True)
+        return validate_holder(book.workspace, target, proposal.marker, only_reads=True)
     except LearningsError:
         return None
 

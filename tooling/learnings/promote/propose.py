@@ -15,6 +15,7 @@ from learnings.promote.evidence import Evidence, has_grown_since, recount_eviden
 from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET, Proposal, list_proposals
 from learnings.promote.rules import find_replaced_block, find_standing_rule, find_successor
 from learnings.promote.safety import require_safe
+from learnings.promote.shared_logs import is_applied_for_another
 from learnings.promote.standing_rules import read_text
 from learnings.promote.targets import find_boot_file, validate_target
 from learnings.recall.opposites import are_opposites
@@ -94,7 +95,7 @@ def draft_rule_proposal(draft: Draft, request: Request) -> Proposed:
         request = _adopt_approved_words(book, patterns, request, evidence)
     rivals = [other for other in list_proposals(book) if not _differs_by_check(other, request)]
     twins = [other for other in rivals if _is_twin(book, patterns, other, request, evidence)]
-    twins = [other for other in twins if not find_successor(book, other)]
+    twins = [other for other in twins if not (find_successor(book, other) or is_applied_for_another(book, other))]
     if live := next((other for other in twins if other.status in ("pending", "applied")), None):
         return Proposed(live, evidence, False)
     if request.basis != "forced":

@@ -22,7 +22,13 @@ from learnings.promote.proposal import Proposal, list_proposals
 from learnings.promote.safety import find_injection_signs, require_safe
 from learnings.promote.shared_logs import find_other_holder, note_linked_workspace
 from learnings.promote.standing_rules import StandingRule, StandingRules
-from learnings.promote.targets import require_affordable, require_scannable, validate_target, warn_of_dropping
+from learnings.promote.targets import (
+    require_affordable,
+    require_scannable,
+    validate_holder,
+    validate_target,
+    warn_of_dropping,
+)
 from learnings.recall.opposites import are_opposites
 from learnings.record.draft import Condition
 
@@ -102,10 +108,14 @@ def can_apply(book: Logbook, proposal: Proposal) -> bool:
 
 def _read_target(book: Logbook, proposal: Proposal) -> tuple[str, bytes | None]:
     """The name of the proposal's boot file, and its bytes, or None if it does not exist yet."""
-    if book.workspace.is_bare:
+    workspace = book.workspace
+    if workspace.is_bare:
         raise LearningsError("refused", "a bare folder of logs has no boot files; name its workspace with -w")
-    name = validate_target(book.workspace, proposal.target)
-    return name, read_boot_file(book.workspace, name)
+    if proposal.status == "applied":
+        name = validate_holder(workspace, proposal.target, proposal.marker)
+    else:
+        name = validate_target(workspace, proposal.target)
+    return name, read_boot_file(workspace, name)
 
 
 def read_boot_file(workspace: Workspace, name: str) -> bytes | None:

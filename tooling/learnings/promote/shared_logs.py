@@ -44,3 +44,10 @@ def find_other_holder(book: Logbook, proposal: Proposal, name: str) -> Path | No
         if is_sharing and proposal.marker in (read_text(book.workspace, str(other / name)) or ""):
             return other
     return None
+
+
+def is_applied_for_another(book: Logbook, proposal: Proposal) -> bool:
+    """Whether its rule stands in the boot file of another agent with these logs, and not in this one's."""
+    if proposal.status != "applied" or proposal.marker in (read_text(book.workspace, proposal.target) or ""):
+        return False
+    return find_other_holder(book, proposal, proposal.target) is not None

@@ -4,6 +4,7 @@ import os
 import posixpath
 from bisect import bisect_left
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from learnings.base.errors import LearningsError
 from learnings.base.settings import FILE_NAME
 from learnings.gate.boot_files import fold_name, is_same_file
 from learnings.hosts.host import IDENTITY_FILES, Host
-from learnings.hosts.registry import INSTRUCTION_FILES
+from learnings.hosts.registry import INSTRUCTION_FILES, RULE_FILES
 from learnings.hosts.tokens import estimate_tokens
 from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import Block
@@ -52,6 +53,19 @@ def validate_target(workspace: Workspace, written: str, only_reads: bool = False
         raise LearningsError("forbidden-target", f"{written} is not an allowed target; {remedy}")
     _require_ordinary(workspace, root / chosen, written, forbidden, only_reads)
     return chosen
+
+
+def validate_holder(workspace: Workspace, written: str, marker: str, only_reads: bool = False) -> str:
+    """The name of the file that holds an applied rule, which was put into the file `written`.
+
+    The host may since have stopped loading that file, and someone may have moved the rule to the one that it does load.
+    """
+    host = workspace.host
+    if written != host.rule_file and written in (*RULE_FILES, *host.retired_files):
+        holders = [name for name in (written, host.rule_file) if marker in (read_text(workspace, name) or "")]
+        with suppress(LearningsError):
+            return validate_source(workspace, holders[0] if holders else written)
+    return validate_target(workspace, written, only_reads)
 
 
 def validate_source(workspace: Workspace, written: str) -> str:

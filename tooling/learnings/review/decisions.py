@@ -156,7 +156,9 @@ def write_propose_command(request: Request) -> tuple[str, ...]:
         return ("propose", "--remove", request.remove)
     if request.move:
         return ("propose", "--move", request.move)
-    words = ["propose", request.rule or RULE_HERE, "--from", *request.evidence]
+    words = ["propose", request.rule or RULE_HERE]
+    if request.evidence:
+        words += ["--from", *request.evidence]
     if request.target not in ("", DEFAULT_TARGET):
         words += ["--target", request.target]
     if request.replaces:

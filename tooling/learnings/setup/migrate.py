@@ -25,7 +25,7 @@ from learnings.record.transfers import describe_transfer
 from learnings.setup.manifest import read_if_present
 from learnings.setup.skill import SET_ASIDE, remove_empty_folders
 
-_OLD_PATH = re.compile(r"(?<!\w)\.learnings(?![\w-])")
+_OLD_PATH = re.compile(r"(?<![A-Za-z0-9_])\.learnings(?![A-Za-z0-9_-])")
 _UNSEARCHED = (".git", "node_modules", ".venv", "__pycache__", SET_ASIDE, UPSTREAM_FOLDER)
 
 

@@ -16,9 +16,12 @@ from learnings.promote.rules import can_apply
 from learnings.promote.standing_rules import read_text
 from learnings.record.draft import Draft
 
-_OLD_PATH = r"(?<!\w)\.learnings(?![\w-])"
+_OLD_PATH = r"(?<![A-Za-z0-9_])\.learnings(?![A-Za-z0-9_-])"
 # Rewording "never write to .learnings/" would forbid the new folder.
-_WARNS_OFF = rf"(?i)(?:\bnever|\bnot|n't|no longer|instead of)(?: \w+)?(?: to| in)? \W?{_OLD_PATH}"
+_WARNS_OFF = (
+    r"(?i)(?:(?:\bnever|\bnot|n't|no longer|instead of)(?! (?:forget|skip|ignore|miss))(?: \w+)?(?: to| in)? "
+    rf"|(?:不要|不再|别|禁止)(?!忘|跳过|忽略)\w{{0,4}} ?)\W?{_OLD_PATH}"
+)
 
 
 def _find_old_orders(workspace: Workspace) -> Iterator[tuple[str, Block]]:

@@ -1,5 +1,7 @@
 """The line of AGENTS.md that tells the agent how to log. The model sees only the skill's description otherwise."""
 
+import re
+
 from learnings.base.skill import SKILL_NAME
 from learnings.hosts.registry import is_stock_advice
 from learnings.logs.logbook import Logbook
@@ -7,6 +9,7 @@ from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import Block, find_blocks
 from learnings.promote.proposal import Proposal, find_proposal, list_proposals
 from learnings.promote.propose import Request, draft_rule_proposal, reword_rule
+from learnings.promote.shared_logs import is_applied_for_another
 from learnings.promote.standing_rules import read_text
 from learnings.promote.targets import find_boot_file
 from learnings.record.draft import Draft
@@ -22,6 +25,7 @@ _FIRST_POINTER = (
     f"Corrected, or hit the same error again? Finish the task, then log it with the `{SKILL_NAME}` skill. "
     "Propose rules there; never write them into this file."
 )
+_SENDS_THERE = r"(?i)\b(?:log|record|capture|note|correct|use|read|see|follow|run)|记录|使用|纠正|参[见考]|调用"
 UNINSTALLED = "uninstalled"  # the Reason that `init --uninstall` records; only after this one does `init` ask again
 
 
@@ -37,7 +41,8 @@ def find_pointer_target(workspace: Workspace) -> str | None:
 
 
 def has_pointer(workspace: Workspace) -> bool:
-    return any(SKILL_NAME in block.words and ".learnings" not in block.words for block in _read_boot_blocks(workspace))
+    lines = (block.words for block in _read_boot_blocks(workspace))
+    return any(SKILL_NAME in line and ".learnings" not in line and re.search(_SENDS_THERE, line) for line in lines)
 
 
 def find_stock_line(workspace: Workspace) -> Block | None:
@@ -47,11 +52,10 @@ def find_stock_line(workspace: Workspace) -> Block | None:
 
 
 def list_pointer_proposals(book: Logbook) -> list[Proposal]:
-    return [
-        proposal
-        for proposal in list_proposals(book)
-        if f"`{SKILL_NAME}` skill" in proposal.rule and not (proposal.entry.evidence or proposal.removes)
-    ]
+    """This workspace's. Another agent that shares its logs has a pointer of its own."""
+    naming = [proposal for proposal in list_proposals(book) if f"`{SKILL_NAME}` skill" in proposal.rule]
+    pointers = [proposal for proposal in naming if not (proposal.entry.evidence or proposal.removes)]
+    return [proposal for proposal in pointers if not is_applied_for_another(book, proposal)]
 
 
 def list_earlier_offers(book: Logbook) -> list[Proposal]:

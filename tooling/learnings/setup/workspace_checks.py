@@ -82,27 +82,30 @@ def _advise_on_pointer(book: Logbook, name: str) -> str:
     if waiting := next((proposal for proposal in offers if can_apply(book, proposal)), None):
         return f"learnings apply {waiting.id}"
     by_hand = f"add this line to {name}: {POINTER}"
-    if offers:
+    if offers and not any(offer.status == "pending" for offer in offers):
         return f"`init` offers it only once; {by_hand}"
     text = read_text(workspace, name) or ""
     if not find_pointer_target(workspace):
         return f"once {name} is there, run `learnings init`"
-    return "learnings init" if _can_rewrite(book, name, text, f"{text}{_POINTER_SECTION}") else by_hand
+    return _advise_on_rewrite(book, name, f"{text}{_POINTER_SECTION}", by_hand)
 
 
 def _advise_on_old_pointer(book: Logbook, name: str, old: Block) -> str:
+    by_hand = f"replace line {old.line} of {name} with this one: {POINTER}"
+    if any(offer.rule == POINTER and offer.status == "applied" for offer in list_earlier_offers(book)):
+        return by_hand  # `init` offers it only once
     text = read_text(book.workspace, name) or ""
-    if _can_rewrite(book, name, text, text.replace(old.words, POINTER)):
-        return "learnings init"
-    return f"replace line {old.line} of {name} with this one: {POINTER}"
+    return _advise_on_rewrite(book, name, text.replace(old.words, POINTER), by_hand)
 
 
-def _can_rewrite(book: Logbook, name: str, old: str, new: str) -> bool:
+def _advise_on_rewrite(book: Logbook, name: str, new: str, by_hand: str) -> str:
+    workspace = book.workspace
     try:
-        require_affordable(book.workspace, validate_target(book.workspace, name), old, new)
-    except LearningsError:
-        return False
-    return True
+        require_affordable(workspace, validate_target(workspace, name), read_text(workspace, name) or "", new)
+    except LearningsError as error:
+        make_room = f"make room for {len(_POINTER_SECTION)} characters in {name}, and run `learnings init`"
+        return make_room if error.code == "over-budget" else by_hand
+    return "learnings init"
 
 
 def check_activity(book: Logbook) -> Iterator[Check]:
