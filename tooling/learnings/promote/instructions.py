@@ -70,11 +70,11 @@ _RULE_TITLE = re.compile(
 )
 _ADVICE_TITLE = re.compile(
     r"\b(?:lessons?|learn\w+|principles?|guidelines?|safety|security|style|preferences?|values|protocol)\b"
-    r"|教训|经验|改进|心得|要求|约束|偏好|风格|安全|注意|底线"
+    r"|教训|经验|心得|要求|约束|偏好|风格|安全|注意|底线"
 )
 _RECORD_TITLE = re.compile(
     r"\b(?:goals?|roadmap|backlog|to-?dos?|changelog|history|status|done|completed|achieve\w+|roster|team|family|20\d\d)\b"
-    r"|目标|计划|待办|历史|状态|已完成|成员"
+    r"|目标|计划|待办|待改进|历史|状态|已完成|成员"
 )
 _DATUM = r"[\d`@/]|^[^:：]{1,30}[:：]"  # a number, a path, or a labelled value
 _OUTCOME = r"[✅✓❌]\W*$|[(（](?:正确|错误)|正确$"  # it reports how something turned out

@@ -29,7 +29,7 @@ from learnings.recall.patterns import Patterns
 from learnings.review.advice import choose_suggestion
 
 FLAGS = ("ignored", "contradicted", "stranded", "missing", "duplicate", "stock")  # the most pressing first
-_REPEATED = 0.6
+_REPEATED = 0.85
 
 
 @dataclass(eq=False)
