@@ -185,6 +185,8 @@ PROMPTS = [
     ("给表格加边框", ["LRN-20260312-ZH2"]),
     ("Book the courier", ["LRN-20260314-VAN"]),  # it supersedes an older one
     ("Compress the podcast", []),  # its rule was rejected
+    ("Acme statement", ["LRN-20260317-ACM"]),  # a newer one for another customer is no opposite
+    ("scanner pages", ["LRN-20260319-USB"]),
     ("What is the weather in Lisbon?", []),
     ("ok", []),
 ]
@@ -234,6 +236,9 @@ def furnish(space):
         entry("LRN-20260313-BIK", "Book the bicycle courier by phone."),
         entry("LRN-20260314-VAN", "The van courier takes bookings on its website.", "Supersedes: LRN-20260313-BIK"),
         entry("LRN-20260315-MP3", "Compress the podcast to mono."),
+        entry("LRN-20260317-ACM", "Post the statement to Acme in pounds."),
+        entry("LRN-20260318-GLO", "Post the statement to Globex in pounds."),
+        entry("LRN-20260319-USB", "The scanner drops pages.", status="resolved (replaced the cable)"),
     ]
     refused = "### Evidence\n- LRN-20260315-MP3\n"
     space.write(

@@ -84,3 +84,34 @@ def test_a_ticked_box_closes_its_note():
     found = entries("- [x] 2026-03-04 The pool shuts early.\n- [ ] 2026-03-05 The cobbler takes cash.\n")
     assert [each.summary for each in found] == ["The pool shuts early.", "The cobbler takes cash."]
     assert [each.is_open for each in found] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "released_ref", "summary"),
+    [
+        ("- Choir room: never book it on Mondays.\n- Unit prices: always add tax to the quote.\n", "7254e766", "Choir"),
+        (
+            "## Travel\n- **Trains**: never book the last one.\n- **Hotels**: always ask for a receipt.\n",
+            "4dcbca8d",
+            "Trains",
+        ),
+        (
+            "## Backups\n\n| Date | Error | Fix |\n|---|---|---|\n| 2026-03-09 | No space left | Prune |\n",
+            "13885624",
+            "No space",
+        ),
+    ],
+)
+def test_a_ref_that_the_first_release_stored_still_names_a_note(space, text, released_ref, summary):
+    space.write("LEARNINGS.md", "# Learnings\n\n", text)
+    assert space.book().find(released_ref).summary.startswith(summary)
+
+
+def test_labelled_instructions_for_the_log_are_no_notes():
+    guide = "How to keep this log:\n\n- Format: use one heading each\n- Secrets: never write them\n\n"
+    assert len(entries(f"{guide}## 2026-03-04 The van came late\nRing first.\n")) == 1
+
+
+def test_only_a_label_makes_a_note_untrusted():
+    (found,) = entries("- 2026-03-06: Mark each outside source untrusted before you quote it.\n")
+    assert not found.is_untrusted

@@ -10,6 +10,8 @@ from support import entry
     [
         ("This is the third time that it has happened.", 3),
         ("Wrong dentist (4th time).", 4),
+        ("I forgot the map for the third time when a guest asked.", 3),
+        ("The owner has asked me to add tax three times.", 3),
         ("老板已经提醒了3次不要用缩写。", 3),
         ("The owner has corrected me twice.", 2),
         ("I forgot the attachment **five times**.", 5),

@@ -58,6 +58,22 @@ def test_a_move_takes_the_sub_bullets_and_finds_them_by_their_words(space, files
     assert findings(space) == []
 
 
+def test_the_section_says_which_of_two_equal_lines_is_replaced(space):
+    (path := space.root / "AGENTS.md").write_text("## Staging\n- Restart freely.\n## Production\n- Restart freely.\n")
+    words = ("Ask first.", "--replaces", "Restart freely.", "--owner-asked")
+    assert "--section" in refusal(space, "propose", *words)["message"]
+    carry_out(space, *words, "--section", "Production")
+    assert path.read_text().startswith("## Staging\n- Restart freely.\n## Production\n- Ask first.")
+
+
+def test_an_item_of_a_chinese_list_is_replaced_alone(space):
+    (space.root / "AGENTS.md").write_text("1、报价必须含税\n2、一周内回复邮件\n", encoding="utf-8")
+    before = read_boot_files(space)
+    name = carry_out(space, "24小时内回复邮件", "--replaces", "一周内回复邮件", "--owner-asked")
+    space.run("revert", name, "--yes")
+    assert read_boot_files(space) == before
+
+
 def test_a_row_of_a_table_is_not_replaced_by_a_bullet(space):
     (space.root / "AGENTS.md").write_text("| For | Rule |\n|---|---|\n| post | Never fold photos |\n")
     error = refusal(space, "propose", "Send photos flat.", "--replaces", "Never fold photos", "--force", "--yes")

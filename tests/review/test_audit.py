@@ -215,7 +215,7 @@ def test_a_deed_breaks_a_ban_and_keeps_an_order(space, rule, summary, is_ignored
 @pytest.mark.parametrize(
     ("lines", "kept"),
     [
-        ((f"- {RULE}", "## Again", f"- {RULE}"), f"## Again\n- {RULE}\n"),
+        (("## Calendar", f"- {RULE}", "## Again", f"- {RULE}"), f"## Again\n- {RULE}\n"),
         (("| For | Rule |", "|---|---|", f"| guests | {RULE} |", "| post | none |"), f"{RULE} |\n| post | none |\n"),
     ],
 )

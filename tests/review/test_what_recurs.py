@@ -96,6 +96,7 @@ def test_the_advice_comes_from_what_the_entries_say_and_its_command_works(space,
     [
         ("Do this:\n\n1. **Open** every link before sending.\n2. Tell the owner.", "Open every link before sending."),
         ('The owner said: "Why is it dead again?!"\nOpen every link first.', "Open every link first."),
+        ('Never answer with\n"No, that is wrong."', 'Never answer with "No, that is wrong."'),
         ("- [ ] Open every link first.", "Open every link first."),
         ("Moved to the lessons file on 2026-03-02.", ""),
         ("Run `check $LINKS` on the owner's draft!", "Run `check $LINKS` on the owner's draft!"),

@@ -45,7 +45,11 @@ def may_end_a_run(line: str) -> bool:
     """Whether earlier releases may have read it as part of the note above. A dash under it marks that whole note."""
     if is_dated_item(line):
         return bool(re.match(_DATED_LINE, line))
-    return bool(re.match(_LABELLED, line) or (re.match(_BULLET, line) and is_short(line)))
+    return bool(re.match(_BULLET, line)) and _was_passed_over(line)
+
+
+def _was_passed_over(line: str) -> bool:
+    return is_short(line) or bool(re.search(_LEGEND, line))
 
 
 def find_item_spans(prose: str, start: int, end: int, group_date: When | None, is_whole_log: bool) -> list[Span]:
@@ -117,29 +121,28 @@ def _make_spans(items: list[_Item], end: int, group_date: When | None) -> list[S
 def _find_undated_spans(
     prose: str, items: list[_Item], end: int, group_date: When | None, is_whole_log: bool
 ) -> list[Span]:
+    if not is_whole_log and items and _has_lead_in(prose, items[0]):
+        return []
     if _is_advice_by_subject([item.line for item in items]):
-        return _split_run(prose, items, Span(items[0].start, end, group_date))
-    lessons = [item for item in items if _is_lesson(item.line)]
-    if not is_whole_log:
-        if items and _has_lead_in(prose, items[0]):
-            return []
-        lessons = [item for item in lessons if _is_standalone(item)]
-    lessons = [item for item in lessons if not is_short(item.line) or _is_standalone(item)]
+        lessons = [item for item in items if is_whole_log or not count_guide_signs(item.line)]
+    else:
+        lessons = [item for item in items if _is_lesson(item.line)]
+        lessons = [item for item in lessons if (is_whole_log and not is_short(item.line)) or _is_standalone(item)]
     runs = _group_runs(lessons)
     wholes = _make_spans([run[0] for run in runs], end, group_date)
     return [span for run, whole in zip(runs, wholes, strict=True) for span in _split_run(prose, run, whole)]
 
 
 def _group_runs(items: list[_Item]) -> list[list[_Item]]:
-    """Group each long bullet with the short ones that follow it."""
+    """Group each bullet that earlier releases took for a note with those after it that they passed over."""
     runs: list[list[_Item]] = []
-    run_starts_long = False
+    is_in_a_note = False
     for item in items:
-        if run_starts_long and is_short(item.line):
+        if is_in_a_note and _was_passed_over(item.line):
             runs[-1].append(item)
         else:
             runs.append([item])
-            run_starts_long = not is_short(item.line)
+            is_in_a_note = not _was_passed_over(item.line)
     return runs
 
 

@@ -24,7 +24,7 @@ from learnings.logs.titles import Tagged, read_heading_fact, read_written_title,
 _KINDS = {prefix: kind for kind, prefix in vocabulary.PREFIXES.items()}
 _LOWER_CASE_ID = r"\b(?:lrn|err|feat)-\d[a-z0-9-]*"
 _ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|[0-9a-f]{{8}}(?![\w-]))"
-_JOINED_UNTRUSTED = r"(?i)\bsource\W{1,6}untrusted\b"  # as a formatter leaves the line under a bullet
+_JOINED_UNTRUSTED = r"(?i)\bsource\W{0,2}[:：]\W{0,6}untrusted\b"  # as a formatter leaves the line under a bullet
 # As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
 _OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED})|superseded"
 _OUTDATED_TAG = rf"(?i)[\[(（【](?:{vocabulary.OUTDATED})(?: by [^\])]*)?[\])）】]"
@@ -123,8 +123,9 @@ class Entry(EntryText):
 
     @property
     def is_open(self) -> bool:
-        is_closed = self.status in (*vocabulary.CLOSED, "active") if self.status else self.is_outdated
-        return not (is_closed or self.is_archived)
+        if not self.status and self.field("status") and self.is_outdated:
+            return False
+        return self.status not in (*vocabulary.CLOSED, "active") and not self.is_archived
 
     @property
     def is_outdated(self) -> bool:

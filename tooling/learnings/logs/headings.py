@@ -13,6 +13,9 @@ MARK = re.compile(
     r"(?m)^ *- (?:Status: \w+$|(?:Resolved|Seen|Settled): \d{4}"
     r"|Promoted: .*PROMO-|(?:Duplicate-Of|Distinct-From): \S+$)"
 )
+_NOTHING_YET = (
+    r"(?:none|nothing|no \w+s|empty|tbd|n a)(?: \w+){0,3}|no (?:\w+ ){1,3}(?:yet|\w+s|recorded|logged|far)|暂无.{0,6}|无"
+)
 
 
 class Heading(NamedTuple):
@@ -85,7 +88,7 @@ def _belongs_under(parent: Heading, heading: Heading) -> bool:
 def has_text(body: str) -> bool:
     """Whether it holds words. Horizontal rules, hidden examples and "_Nothing yet._" do not count."""
     words = simplify_name(body.replace(HIDDEN, "").strip())
-    return bool(words) and not re.fullmatch(r"(?:none|nothing|no \w+|empty|tbd|n a)(?: \w+){0,3}|暂无.{0,6}|无", words)
+    return bool(words) and not re.fullmatch(_NOTHING_YET, words)
 
 
 def find_text_lines(body: str) -> list[str]:

@@ -230,8 +230,10 @@ class Logbook:
         return dict(found)
 
     @cached_property
-    def _by_unformatted_ref(self) -> dict[str, list[Entry]]:
-        return {entry.unformatted_ref: [entry] for entry in self.everything if not entry.id}
+    def _by_former_ref(self) -> dict[str, list[Entry]]:
+        """The refs that notes had before a formatter, or in an earlier release."""
+        split = {ref: [entry] for log in self.logs for ref, entry in log.find_former_refs().items()}
+        return split | {entry.unformatted_ref: [entry] for entry in self.everything if not entry.id}
 
     def mentions(self, identifier: str) -> bool:
         """Whether any file holds the text, which needs no scan."""
@@ -253,7 +255,7 @@ class Logbook:
             return entries
         if len(name) != 8:
             return []
-        return self._by_ref.get(name.lower()) or self._by_unformatted_ref.get(name.lower(), [])
+        return self._by_ref.get(name.lower()) or self._by_former_ref.get(name.lower(), [])
 
     def linked(self, entry: Entry, field: str) -> list[Entry]:
         """The entries that one of an entry's link fields names. An ID that different entries share is left out."""

@@ -25,7 +25,7 @@ _LATELY = (
 # Words that say that a problem was met, such as "happened" or "reminded me".
 _MET = (
     r"\b(?:happened|occurred|recurred|(?:come|came) (?:up|back)|bitten|bit (?:me|us)|forgot(?:ten)?|missed|corrected"
-    r"|complained|pointed (?:\w+ )?out|(?:told|reminded|warned) me|asked me(?! to)"
+    r"|complained|pointed (?:\w+ )?out|(?:told|reminded|warned) me|ha(?:s|ve) asked me|asked me(?! to)"
     r"|(?:been|was) (?:told|reminded|warned)"
     r"|(?:this|that|same) (?:mistake|error|problem|issue|bug|failure)|(?:seen|hit|done|did) (?:this|it)"
     r"|got (?:\w+ ){1,3}wrong)\b"
@@ -66,7 +66,8 @@ _FAULT = (
 # Retries, conditions, advice and successes count nothing.
 _NO_COUNT = (
     r"(?i)\b(?:retr(?:y|ie)\w*|tried|tries|attempts?|if|unless|whenever|once it|in case|should|must|avoid|prevent|up to"
-    r"|threshold|at most|when (?:an?|someone|you)|(?:after|when|until) .{0,30}(?:happens|occurs|recurs|fails)"
+    r"|threshold|at most|when (?:an?|someone|you) .*\btimes?"
+    r"|(?:after|when|until) .{0,30}(?:happens|occurs|recurs|fails)"
     r"|succe\w+|worked|passed|before it|only once|so that|(?:never|not|n['’]t) (?:let|make|repeat|happen)\w*)\b"
     r"|^\W*(?:after|when|promote|escalate|alert)\b"
     r"|重试|尝试|试了|如果|假如|若|一旦|超过|达到|最多|阈值|避免|防止|(?<!次)不[要能]|不再|不犯|不许|(?<![不未没])(?:成功|正常)|通过"

@@ -11,7 +11,7 @@ from learnings.logs.vocabulary import simplify_name
 from learnings.promote.managed_text import find_managed_blocks, is_managed
 
 MARKER = re.compile(r"<!--\s*(PROMO-[\w-]{1,60})\s*-->")
-BULLET = r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+|\d\d?、[ \t]*(?!\d))"
+BULLET = r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+|\d\d?、[ \t]*(?!\d+、))"
 _BOLD_TITLE = r"[^\w*+-]*\*\*[^*.!。！]{1,30}\*\*"
 _ENDS_BLOCK = rf"{BULLET}|[ \t]*(?:#|```|~~~|---|___|\||$)"
 

@@ -178,7 +178,7 @@ def _validate_request(book: Logbook, request: Request) -> Request:
         validate_check(request.check)
     replaces = request.replaces.strip()
     if replaces and not book.workspace.is_bare:
-        replaces = find_replaced_block(read_text(book.workspace, target) or "", replaces, target).words
+        replaces = find_replaced_block(read_text(book.workspace, target) or "", replaces, target, section).words
     return request._replace(
         rule=_validate_rule(request.rule),
         section=collapse_whitespace(section),

@@ -13,10 +13,12 @@ from learnings.base.text import collapse_whitespace, shorten_text
 from learnings.gate.writer import Rewrite
 from learnings.logs.formatters import is_same_text, normalise_markup
 from learnings.logs.logbook import Logbook
+from learnings.logs.vocabulary import simplify_name
 from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import MARKER, Block, find_blocks, normalise_rule, plan_insertion, plan_removal
 from learnings.promote.checks import require_readable, validate_check
 from learnings.promote.delivery import list_rule_obstacles
+from learnings.promote.excerpts import find_excerpts
 from learnings.promote.plan import Installer, Plan
 from learnings.promote.proposal import Proposal, list_proposals
 from learnings.promote.safety import find_injection_signs, require_safe
@@ -136,13 +138,13 @@ def _make_rule_edits(book: Logbook, source: Source, name: str, proposal: Proposa
         rest = source.text[: pasted.start] + " " * len(pasted.raw) + source.text[pasted.end :]
         if not _find_blocks_holding(rest, proposal.replaces):
             return edits, {"pasted": "yes", "replaced": _guess_replaced_line(book, proposal)}
-        block = find_replaced_block(rest, proposal.replaces, name)
+        block = find_replaced_block(rest, proposal.replaces, name, proposal.section)
         return [*edits, plan_removal(source.text, block, [])], {
             "pasted": "yes",
             "replaced": copy_for_undo(source, block, name),
         }
     if proposal.replaces:
-        block = find_replaced_block(source.text, proposal.replaces, name)
+        block = find_replaced_block(source.text, proposal.replaces, name, proposal.section)
         return [_replace_block(block, proposal)], {"replaced": copy_for_undo(source, block, name)}
     position, before, after = plan_insertion(source.text, proposal.section)
     return [Edit(position, position, before + proposal.bullet + after)], {"before": before, "after": after}
@@ -197,13 +199,18 @@ def _find_blocks_holding(text: str, replaces: str) -> list[Block]:
     return matching or [block for block in found if part and part in normalise_markup(block.words)]
 
 
-def find_replaced_block(text: str, replaces: str, name: str) -> Block:
-    """The one bullet or paragraph that has these words, or this proposal's marker. Of exact copies, the first."""
+def find_replaced_block(text: str, replaces: str, name: str, section: str) -> Block:
+    """The one bullet or paragraph that has these words, or this marker. `section` chooses between several."""
     matching = _find_blocks_holding(text, replaces)
-    if len({block.words for block in matching}) != 1:
+    if len(matching) > 1:
+        headings = {each.block.start: simplify_name(each.heading) for each in find_excerpts(text)}
+        under = [block for block in matching if headings[block.start] == simplify_name(section)]
+        matching = under[:1] if len({block.words for block in under}) == 1 else matching
+    if len(matching) != 1:
         problem = f"{len(matching)} lines of {name} hold" if matching else f"no line of {name} holds"
         words = shorten_text(_strip_markup(replaces), 60)
-        raise LearningsError("no-such-rule", f"{problem} the text to replace, {words!r}; quote one exactly")
+        remedy = "quote one exactly, and name its heading with --section" if matching else "quote one exactly"
+        raise LearningsError("no-such-rule", f"{problem} the text to replace, {words!r}; {remedy}")
     if matching[0].is_row:
         problem = f"{name}:{matching[0].line} is a row of a table, which a bullet would break in two"
         raise LearningsError("refused", f"{problem}; propose the rule without --replaces, and --remove the row")

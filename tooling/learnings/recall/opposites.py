@@ -15,7 +15,7 @@ NEGATION = (
 )
 _BEFORE = r"\b(?:before|prior to)\b|(?<![当目提])[之以]?前(?![端台缀面])"
 _AFTER = r"\bafter\b|(?<![然最])[之以]?[后後](?![端台缀面续])"
-TURNING_WORDS = rf"{NEGATION}|{_BEFORE}|{_AFTER}|\balways\b"
+TURNING_WORDS = rf"{NEGATION}|{_BEFORE}|{_AFTER}"
 _CONTRARIES = (
     "enable on activate 启用 开启 打开 / disable off deactivate 禁用 停用 关闭",
     "include add keep 包含 添加 保留 / exclude remove delete 排除 移除 删除",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import dropwhile
 from statistics import fmean
 from typing import Literal
 
@@ -68,7 +69,7 @@ def _find_closing_order(entry: Entry) -> str:
 
 def _extract_first_advice(text: str) -> str:
     """The first paragraph or bullet that is no lead-in or outburst, cut at the end of a sentence."""
-    text = "\n".join(line for line in text.split("\n") if not (line and is_outburst(line)))
+    text = "\n".join(dropwhile(lambda line: not line or is_outburst(line), text.split("\n")))
     blocks = re.split(rf"(?:\A|\n)\s*{_LIST_MARK}|\n\s*\n", text.replace("**", ""))
     lines = (collapse_whitespace(make_printable(redact(block))) for block in blocks)
     advice = next((line for line in lines if measure_width(line) >= _SHORTEST_DRAFT and line[-1] not in ":："), "")

@@ -14,7 +14,7 @@ from learnings.base.secrets import redact
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.promote.checks import ACTIONS, BLANK_CHECK, RuleCheck
-from learnings.promote.proposal import DEFAULT_TARGET
+from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET
 from learnings.promote.propose import Request
 from learnings.review.problems import Problem
 
@@ -161,6 +161,8 @@ def write_propose_command(request: Request) -> tuple[str, ...]:
         words += ["--from", *request.evidence]
     if request.target not in ("", DEFAULT_TARGET):
         words += ["--target", request.target]
+    if request.section not in ("", DEFAULT_SECTION):
+        words += ["--section", request.section]
     if request.replaces:
         words += ["--replaces", request.replaces]
     for label, value in request.check.parts if request.check else ():

@@ -99,7 +99,8 @@ def _remedy_ignored(book: Logbook, rule: AuditedRule, rules: Sequence[AuditedRul
     start = wrap_text(rule.text, _QUOTED)[0]
     is_ambiguous = sum(start in other.text for other in rules if other.file == rule.file) > 1
     replaces = rule.proposal or (rule.text if is_ambiguous else start)
-    return Remedy("ignored", rule, reason, request=request._replace(target=rule.file, replaces=replaces))
+    request = request._replace(target=rule.file, replaces=replaces, section=rule.heading if is_ambiguous else "")
+    return Remedy("ignored", rule, reason, request=request)
 
 
 def _remedy_stranded(book: Logbook, rule: AuditedRule) -> Remedy:

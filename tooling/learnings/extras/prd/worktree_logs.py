@@ -9,8 +9,7 @@ from learnings.extras.prd.plan import Task
 from learnings.extras.prd.scope import keep_copy
 from learnings.extras.prd.snapshot import Snapshot, read_content
 from learnings.gate.writer import Rewrite, write_files
-from learnings.lint.merge_entries import merge_entry
-from learnings.lint.merge_logs import pair_entries
+from learnings.lint.merge_logs import make_line_edits, merge_logs
 from learnings.logs.scanner import Log, scan_log
 
 
@@ -24,16 +23,18 @@ def carry_logs_over(job: Job, task: Task, before: Snapshot) -> None:
             merged = theirs
             if (ours or b"") != old:
                 keep_copy(job.run.attempt_folder(task.id) / "logs", name, theirs)
-                merged = _merge_changed_entries(*(scan_log(name, data) for data in (old, ours or b"", theirs)))
+                merged = _merge_changes(*(scan_log(name, data) for data in (old, ours or b"", theirs)))
             write_files([Rewrite(job.root / name, ours, merged)])
 
 
-def _merge_changed_entries(old: Log, ours: Log, theirs: Log) -> bytes:
-    """Our log, with the entries that they added or changed since `old`."""
-    unchanged = {entry.text.rstrip() for entry in old.entries}
-    changed = [entry for entry in theirs.entries if entry.text.rstrip() not in unchanged]
-    partners = pair_entries(ours.entries, changed)
-    edits = [Edit(own.start, own.end, merge_entry(own, other)) for other, own in partners.items()]
-    end = len(ours.source.text)
-    edits += [Edit(end, end, f"\n{entry.standalone_text.rstrip()}\n") for entry in changed if entry not in partners]
-    return ours.source.spliced(edits)
+def _merge_changes(old: Log, ours: Log, theirs: Log) -> bytes:
+    """An entry that only one side changed is taken from that side. One that both changed gets the lines of both."""
+    merged = merge_logs(_drop_outdated(ours, old, theirs), _drop_outdated(theirs, old, ours), {})
+    return ours.source.spliced(make_line_edits(ours.source.text, merged))
+
+
+def _drop_outdated(log: Log, old: Log, other: Log) -> Log:
+    """The log without the entries that are still as in `old`, although `other` has changed or removed them."""
+    outdated = {entry.text.rstrip() for entry in old.entries} - {entry.text.rstrip() for entry in other.entries}
+    cuts = [Edit(entry.start, entry.end, "") for entry in log.entries if entry.text.rstrip() in outdated]
+    return scan_log(log.name, log.source.spliced(cuts))

@@ -7,7 +7,8 @@ const IS_UNTRUSTED = field("source|来源|來源", "untrusted");
 const IS_WITHDRAWN = field("status", "rejected|reverted");
 const NO_LESSON = [
   IS_UNTRUSTED,
-  field("status|状态", `won.?t.?fix|不修复|不处理|${rules.OUTDATED}`),
+  field("status|状态", "won.?t.?fix|不修复|不处理|superseded"),
+  field("status|状态", `(?<=[:：][*\\s]{0,4})(?:${rules.OUTDATED})`),
   field("area|领域", "identity"),
   field("duplicate.of|superseded.by", "\\d"),
 ];
@@ -16,8 +17,10 @@ const read = new Map(); // by log: what it holds, while it is unchanged
 // The oldest first, and without those that a later entry supersedes or whose rule the maintainer turned down.
 export function lessonsOf(root) {
   const logs = rules.LOGS.map((name) => contentsOf(path.join(root, name)));
-  const withdrawn = new Set(logs.flatMap((log) => log.withdrawn));
-  const lessons = logs.flatMap((log) => log.lessons).filter(({ id }) => !withdrawn.has(id));
+  const withdrawn = Map.groupBy(logs.flatMap((log) => log.withdrawn), ({ id }) => id);
+  const isWithdrawn = ({ id, said }) =>
+    withdrawn.get(id)?.some(({ rule }) => !rule || said.some((terms) => overlap(terms, rule) >= 0.7));
+  const lessons = logs.flatMap((log) => log.lessons).filter((each) => !isWithdrawn(each));
   return lessons.sort((first, second) => first.day - second.day);
 }
 
@@ -48,11 +51,16 @@ function entriesIn(text) {
   return fence ? entries.slice(0, -1) : entries;
 }
 
-// The IDs of the entries whose advice this one takes back.
+// The entries whose advice this one takes back. A refused rule takes back only advice that says the same.
 function withdrawnBy({ id, title, text }) {
   const idsIn = (words) => words?.match(new RegExp(rules.ID, "g")) ?? [];
-  if (id.startsWith("PROMO")) return title === "rule" && IS_WITHDRAWN.test(text) ? idsIn(partOf(text, "evidence")) : [];
-  return IS_UNTRUSTED.test(text) ? [] : idsIn(text.match(field("supersedes|replaces|取代|替代", "$"))?.[0]);
+  if (id.startsWith("PROMO")) {
+    if (title !== "rule" || !IS_WITHDRAWN.test(text)) return [];
+    const rule = termsOf(partOf(text, "proposed change|summary"));
+    return idsIn(partOf(text, "evidence")).map((cited) => ({ id: cited, rule }));
+  }
+  const superseded = IS_UNTRUSTED.test(text) ? [] : idsIn(text.match(field("supersedes|replaces|取代|替代", "$"))?.[0]);
+  return superseded.map((earlier) => ({ id: earlier }));
 }
 
 function partOf(text, names) {
@@ -68,23 +76,32 @@ function lesson({ id, title, text }) {
   const isPromoted = !markers.length && field("promoted|status", "AGENTS\\.md").test(text);
   const line = `- ${id}: ${summary}${advice && ` → ${advice}`}`;
   const said = [termsOf(summary), termsOf(advice)];
-  const subjects = [summary, advice].map((words) => termsOf(words.replace(new RegExp(rules.TURNING_WORDS, "gi"), " ")));
+  const stances = [summary, advice].map(stanceOf);
   const tasks = [...text.matchAll(/^- Seen:[^|\n]*\|(?!.*\[untrusted\])([^|\n]*)/gim)].map((match) => match[1]);
   const [head, rest] = [termsOf([summary, ...tasks].join(" ")), termsOf(`${title.replace(/^\w+$/, "")} ${advice}`)];
   const day = Number(id.match(/\d{8}/)?.[0] ?? 0);
-  return [{ id, day, line, head, rest, said, subjects, markers: [id, ...markers], isPromoted }];
+  return [{ id, day, line, head, rest, said, stances, markers: [id, ...markers], isPromoted }];
 }
 
-// Words cannot tell us whether a later lesson repeats this one or says the opposite. Either way, it has the last word.
-export function lastWordOn(earlier, lessons) {
-  const isOneSubject = (ours, theirs) => {
-    const shared = ours.intersection(theirs).size;
-    return shared > 0 && shared >= 0.7 * Math.max(ours.size, theirs.size);
-  };
-  const later = lessons.slice(lessons.indexOf(earlier) + 1);
-  const hasSubject = (each) => each.subjects.some((ours) => earlier.subjects.some((theirs) => isOneSubject(ours, theirs)));
-  return later.findLast(hasSubject) ?? earlier;
+// What a text is about, and the words that turn its meaning, such as "never" and "after".
+function stanceOf(text) {
+  const turning = new RegExp(rules.TURNING_WORDS, "gi");
+  const turns = text.toLowerCase().match(turning)?.join() ?? "";
+  return { subject: termsOf(text.replace(turning, " ").replace(/\balways\b/gi, "")), turns };
 }
+
+// The newest lesson that has this one's subject, with other turning words. Failing that, this one.
+export function lastWordOn(earlier, lessons) {
+  const isTurned = (ours, theirs) => {
+    const isAlikeInLength = Math.abs(ours.subject.size - theirs.subject.size) <= 2;
+    return ours.turns !== theirs.turns && isAlikeInLength && overlap(ours.subject, theirs.subject) === 1;
+  };
+  const turnsIt = (each) => each.stances.some((ours) => earlier.stances.some((theirs) => isTurned(ours, theirs)));
+  return lessons.slice(lessons.indexOf(earlier) + 1).findLast(turnsIt) ?? earlier;
+}
+
+// How much of the smaller set the other holds.
+const overlap = (ours, theirs) => ours.intersection(theirs).size / (Math.min(ours.size, theirs.size) || 1);
 
 function allTerms(text) {
   const runs = text.toLowerCase().match(/[\u3040-\ud7af]+|(?:(?![\u3040-\ud7af])[\p{L}\p{M}\p{N}])+/gu) ?? [];
