@@ -90,6 +90,8 @@ def test_a_row_of_a_table_is_not_replaced_by_a_bullet(space):
         ),
         ("# TOOLS.md - Notes\n**Never**\n- Fold photos.\n", 3, "## Tools\n\n- **Never**\n  - Fold photos.\n"),
         ("## Post\n- For abroad\n  - Add a form.\n", 3, "## Tools: Post\n\n- For abroad\n  - Add a form.\n"),
+        ("# Keep this short.\n## Staging\n### Data\n- Wipe it.\n", 4, "## Tools: Staging: Data\n\n- Wipe it.\n"),
+        ("## Post\n1. Weigh it.\n2. Stamp it.\n   - Twice.\n", 3, "Post\n\n1. Weigh it.\n2. Stamp it.\n   - Twice.\n"),
         ("## 禁止\n- 折叠照片\n", 2, "## Tools: 禁止\n\n- 折叠照片\n"),
     ],
 )
@@ -100,6 +102,13 @@ def test_a_moved_rule_keeps_what_limits_or_forbids_it(space, files, tools, line,
     assert files[0].read_text(encoding="utf-8").endswith(moved)
     space.run("revert", name, "--yes")
     assert read_boot_files(space) == before
+
+
+def test_the_same_words_for_another_channel_are_no_copy(space, files):
+    files[0].write_text("## Discord\n- Never use tables.\n")
+    files[1].write_text("## WhatsApp\n- Never use tables.\n")
+    carry_out(space, "--move", "TOOLS.md:2")
+    assert files[0].read_text().endswith("## Tools: WhatsApp\n\n- Never use tables.\n")
 
 
 def test_leaving_a_forbidding_heading_behind_is_warned_of(space, files):

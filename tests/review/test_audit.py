@@ -149,6 +149,14 @@ def test_the_day_survives_new_layout_but_not_new_words_or_a_gap(space):
         ("删除文件之前必须先备份。", "删除文件之前，必须先备份数据。", "duplicate"),
         ("发送报价前必须核对收件地址。", "发报价之前一定要核对收件的地址。", "duplicate"),
         ("Always use tables in Slack replies.", "Never use tables in Slack replies.", "contradicted"),
+        ("Always answer in German.", "Always answer in French.", "contradicted"),
+        ("Keep receipts for 2 years.", "Keep receipts for 7 years.", "contradicted"),
+        ("You must not refund gift cards.", "You may refund gift cards.", "contradicted"),
+        ("禁止直接给客户退款。", "可以直接给客户退款。", "contradicted"),
+        ("Weigh the box before every shipment.", "Always weigh the box before a shipment.", "duplicate"),
+        ("Never answer in German.", "Never answer in French.", None),
+        ("Translate German letters into French.", "Translate French letters into German.", None),
+        ("Never move stock from the shop to the depot.", "Always move stock from the depot to the shop.", None),
         ("Use tabs, not spaces.", "Use spaces, not tabs.", "contradicted"),
         ("Keep replies under 100 words.", "Keep replies under 300 words.", "contradicted"),
         ("回复时必须使用表格。", "回复时不要使用表格。", "contradicted"),
@@ -182,6 +190,9 @@ def test_long_rules_need_to_share_less_of_their_words(space):
             "## Before posting",
             "- Check the page numbers.",
         ),
+        ("## Discord", "- Never use tables.", "## Email", "- Always use tables."),
+        ("## Staging", "### Data", "- Always load samples.", "## Production", "### Data", "- Never load samples."),
+        ("## Backup", "1. Stop the shop's server.", "## Upgrade", "1. Stop the shop's server."),
         ("## 生产环境", "- 不要导入示例数据。", "## 测试环境", "- 必须导入示例数据。"),
     ],
 )
@@ -202,6 +213,14 @@ def test_a_chinese_list_has_a_rule_on_each_line(space):
         ("Weigh each parcel before printing its label.", "Did not weigh a parcel before printing its label", True),
         ("发货前必须核对收件地址。", "发货前核对了收件地址，成功避免了发错", False),
         ("Never send parcels on Fridays.", "Sent parcels on a Friday", True),
+        ("Never use stickers.", "Used stickers again", True),
+        ("Never use stickers.", "Always use stickers", False),
+        ("始终用中文回复。", "又没有用中文回复", True),
+        (
+            "Use the courier's portal to book pickups.",
+            "Booking pickups on the courier's portal failed: it was down",
+            False,
+        ),
         ("Never ship parcels on Fridays.", "Shipped parcels on a Friday", True),
     ],
 )
@@ -233,6 +252,21 @@ def test_a_link_is_no_duplicate(space):
     put(space, "AGENTS.md", f"- {RULE}")
     (space.root / "TOOLS.md").symlink_to("AGENTS.md")
     assert [(rule["file"], rule["flags"]) for rule in listed(space)] == [("AGENTS.md", [])]
+
+
+@pytest.mark.parametrize(
+    ("summary", "metadata", "is_missing"),
+    [
+        ("Always rotate videos before publishing", [], True),
+        ("Deleted a folder for good with rm", ["Promoted: AGENTS.md"], False),
+        ("Published a video sideways", ["Promoted: AGENTS.md"], True),
+        ("Published a video sideways", ["Promoted: the editing script"], False),
+    ],
+)
+def test_when_a_promoted_entrys_rule_is_missing(space, summary, metadata, is_missing):
+    put(space, "AGENTS.md", "- Use `trash`, never `rm`.")
+    space.write("LEARNINGS.md", entry("LRN-20260310-AAA", summary, *metadata, status="promoted"))
+    assert flags(space) == ({"AGENTS.md:None": ["missing"]} if is_missing else {})
 
 
 def test_a_stranded_rule_can_be_moved(space):

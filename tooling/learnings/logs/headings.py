@@ -14,7 +14,9 @@ MARK = re.compile(
     r"|Promoted: .*PROMO-|(?:Duplicate-Of|Distinct-From): \S+$)"
 )
 _NOTHING_YET = (
-    r"(?:none|nothing|no \w+s|empty|tbd|n a)(?: \w+){0,3}|no (?:\w+ ){1,3}(?:yet|\w+s|recorded|logged|far)|暂无.{0,6}|无"
+    r"(?:none|nothing|no \w+s|empty|tbd|n a)(?: \w+){0,3}"
+    r"|no (?:\w+ ){1,3}(?:yet|\w+s|recorded|logged|far)"  # but not "No space left"
+    r"|暂无.{0,6}|无"
 )
 
 

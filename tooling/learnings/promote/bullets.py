@@ -1,6 +1,7 @@
 """Find, add and take out the bullets of a boot file. Everything here works on its text."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -38,6 +39,10 @@ class Block(NamedTuple):
     @property
     def is_row(self) -> bool:
         return self.raw.lstrip().startswith("|")
+
+    @property
+    def is_step(self) -> bool:
+        return self.lead.strip()[0].isdigit()
 
     @property
     def announces(self) -> bool:
@@ -91,6 +96,16 @@ def find_blocks(text: str) -> list[Block]:
 def list_headings(text: str) -> list[tuple[int, str]]:
     """The position and line of each."""
     return [(position, line) for _, position, line in _list_unquoted_lines(text) if re.match(r" {0,3}#{1,6}\s", line)]
+
+
+def find_heading_path(headings: list[tuple[int, str]], position: int) -> tuple[tuple[int, str], ...]:
+    """The level and words of each heading that the position is under, the outermost first."""
+    path: list[tuple[int, str]] = []
+    for _, line in reversed(headings[: bisect_left(headings, (position, ""))]):
+        level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
+        if not path or level < path[0][0]:
+            path.insert(0, (level, line.strip("# \t")))
+    return tuple(path)
 
 
 def plan_insertion(text: str, section: str) -> Insertion:

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from learnings.base.source import Edit
 from learnings.base.text import strip_escapes
-from learnings.promote.bullets import BULLET, Block, find_blocks, find_quoted, list_headings
+from learnings.promote.bullets import BULLET, Block, find_blocks, find_heading_path, find_quoted, list_headings
 
 _FENCE = r"[ \t]*(?:```|~~~)"
 _TABLE = r"[ \t]*\|.*\n[ \t]*\|[-:| \t]+(?=\n|$)(?:\n[ \t]*\|.*)*"
@@ -14,7 +15,12 @@ _TABLE = r"[ \t]*\|.*\n[ \t]*\|[-:| \t]+(?=\n|$)(?:\n[ \t]*\|.*)*"
 
 class Excerpt(NamedTuple):
     block: Block  # with its sub-bullets
-    heading: str  # the nearest above it
+    path: tuple[tuple[int, str], ...]  # the headings above it, each with its level
+    is_list: bool = False  # of numbered steps
+
+    @property
+    def heading(self) -> str:
+        return self.path[-1][1] if self.path else ""
 
     @property
     def last_line(self) -> int:
@@ -28,8 +34,8 @@ class Excerpt(NamedTuple):
 
     @property
     def bullet(self) -> str:
-        """As one bullet, so that it stays together wherever it is put. A table stays a table."""
-        if self.block.is_row:
+        """As one bullet, so that it stays together wherever it is put. A table or a list of steps stays one."""
+        if self.block.is_row or self.is_list:
             return self.text
         first, *rest = self.text.split("\n")
         if any(line and not _read_indentation(line) for line in rest):
@@ -44,17 +50,30 @@ def make_text_key(text: str) -> str:
 
 
 def find_excerpts(text: str) -> list[Excerpt]:
-    """One for each bullet and paragraph, so a sub-bullet is also part of its parent's."""
+    """One for each bullet, paragraph and numbered list. One that holds others comes before them."""
     blocks = find_blocks(text)
     pieces = sorted([*blocks, *_list_quoted_blocks(text)])
     headings = list_headings(text)
     found = []
     for block in blocks:
         end = _find_end(text, block, pieces[bisect_left(pieces, block) + 1 :])
-        above = bisect_left(headings, (block.start, ""))
-        heading = headings[above - 1][1].strip("# \t") if above else ""
-        found.append(Excerpt(block._replace(end=end, raw=text[block.start : end]), heading))
-    return found
+        whole = block._replace(end=end, raw=text[block.start : end])
+        found.append(Excerpt(whole, find_heading_path(headings, block.start)))
+    return sorted([*_join_steps(text, found), *found], key=lambda excerpt: excerpt.block.start)
+
+
+def _join_steps(text: str, excerpts: list[Excerpt]) -> Iterator[Excerpt]:
+    """Each numbered list as a whole."""
+    runs: list[list[Excerpt]] = []
+    for step in (each for each in excerpts if each.block.is_step and not _measure_depth(each.block)):
+        if runs and not text[runs[-1][-1].block.end : step.block.start].strip():
+            runs[-1].append(step)
+        else:
+            runs.append([step])
+    for first, *others in runs:
+        if others:
+            end = others[-1].block.end
+            yield Excerpt(first.block._replace(end=end, raw=text[first.block.start : end]), first.path, is_list=True)
 
 
 def find_copies(text: str, quoted: str) -> list[Excerpt]:

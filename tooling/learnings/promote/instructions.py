@@ -38,13 +38,14 @@ _ORDER = re.compile(
 )
 _NEGATIVE_START = re.compile(
     r"(?:always|never|don't|do not|please|nunca|sempre|siempre|jamais|toujours|niemals|immer|всегда|никогда)\b:? ?\S"
-    r"|no [\w -]+ (?:in|without|unless|for|on)\b"
+    r"|you may (?!be |have |want |need |see |find |notice )\w|no [\w -]+ (?:in|without|unless|for|on)\b"
 )
 _CHINESE_START = re.compile(
     rf"(?:先(?![生进前])|别|勿|请(?!求)|要(?![点求素])|需(?![求])|只(?![有是读])|不(?![是同会在存支够足稳再可能])|优先(?!级)|总是"
+    rf"|可以(?=直接|自[行由]|随[时意])"
     rf"|(?:再|则|就|也|都|才|并|立即|立刻|马上|直接|主动|定期|统一|默认|及时|每[次天日周月])+(?:{_CHINESE_VERBS}|[不先问说写读查发做走])"
     rf"|(?:{_CHINESE_VERBS}))\s?\S."
-    r"|.{1,25}(?:[前后时][，：]? ?(?:先|要|需|应|再|立[即刻]|马上|主动|默认)|优先(?!级)|统一用)"
+    r"|.{1,25}(?:[前后时][，：]? ?(?:先|要|不?需|应|再|立[即刻]|马上|主动|默认)|优先(?!级)|统一用)"
 )
 _ADVERBS = re.compile(r"(?:(?:also|then|just|only|first|and|but|so|now|otherwise|i always|i never|\w{3,}(?<!p)ly) )+")
 # What follows a word that is a noun here, as in "Test results are kept for a week".
@@ -81,7 +82,13 @@ _OUTCOME = r"[✅✓❌]\W*$|[(（](?:正确|错误)|正确$"  # it reports how 
 _DAY_IN_BRACKETS = r"[(（]\d{4}-\d\d-\d\d[^)）]{0,12}[)）]"
 _UNFINISHED = r"\b(?: do\b.*|.{0,12}[:：])?\W*$"  # a title that its items complete
 _FORBIDDING_TITLE = re.compile(
-    rf"(?i)^(?:\w+: )?\W*(?:never|do not|don['’]ts?|forbidden){_UNFINISHED}|(?:禁止|不能)\w{{0,2}}\W*$"
+    rf"(?i)(?:^|: )\W*(?:never|do not|don['’]ts?|forbidden){_UNFINISHED}|(?:禁止|不能)\w{{0,2}}\W*$"
+)
+# A title that limits where or when its rules hold.
+_SCOPING_TITLE = re.compile(
+    r"(?i)(?:^|: )\W*(?:when|if|in|on|for|during|while|with|before|after)\b|(?:[时中下前后]|模式|环境|[群私]聊)\W*$"
+    r"|\b(?:chats?|mode)\W*$|\b(?:production|staging|sandbox|discord|slack|telegram|whatsapp|e-?mail|sms|feishu)\b"
+    r"|飞书|微信|钉钉|邮件|短信"
 )
 # Any word before an article is a verb, unless it is a preposition, a pronoun or a participle.
 _UNKNOWN_VERB = re.compile(r"(?!\w+(?:[^s]s|[^e]ed|ing) )[a-z]{3,} (?:the|an|every|each|your|any) [a-z`]")
@@ -145,6 +152,10 @@ def may_be_advice(text: str, title: str, is_among_facts: bool) -> bool:
 
 def is_forbidding(title: str) -> bool:
     return bool(_FORBIDDING_TITLE.search(title))
+
+
+def is_scoping(title: str) -> bool:
+    return bool(_SCOPING_TITLE.search(title))
 
 
 def find_first_verb(text: str) -> str | None:

@@ -25,7 +25,8 @@ _LAPSE = (
     r"|又|再次|忘|没有?|未|漏|误|错"
 )
 _DEED = rf"(?i)(?:[a-z]+[^\We]ed|{'|'.join(IRREGULAR_PASTS)})\b"  # a summary that starts with what was done
-_WENT_WELL = r"(?i)\b(?:worked|succeeded|successfully|went well|paid off)\b|(?<![不没未])成功|顺利|避免了"
+_WENT_WELL = r"(?i)\b(?:worked|succeeded|successfully|went well|paid off)\b|(?<![不没未])成功|顺利|很满意|避免了"
+_BREAKDOWN = r"(?i)\bfailed\b(?! to)|\btimed out\b|失败|超时"
 
 
 def find_lapses(
@@ -74,12 +75,15 @@ def _match_rules(standing: StandingRules, rules: Collection[StandingRule], entry
 
 
 def _tells_of_keeping(entry: Entry, rule: StandingRule) -> bool:
-    """Whether it reports a success, or that the agent did just what the rule asks for."""
+    """Whether it reports a success, or that the agent did what the rule asks for, even if that broke down."""
     summary = entry.summary or ""
     if is_success(entry) or (re.search(_WENT_WELL, summary) and not is_mishap(entry)):
         return True
-    is_plain_deed = re.match(_DEED, summary) and not (is_mishap(entry) or re.search(_LAPSE, summary))
-    return bool(is_plain_deed) and not (re.search(NEGATION, rule.text.lower()) or is_forbidding(rule.title))
+    if re.search(NEGATION, rule.text.lower()) or is_forbidding(rule.title):
+        return False
+    if re.search(_BREAKDOWN, summary) and not (is_correction(entry) or entry.part("fix")):
+        return not re.search(f"{_LAPSE}|{NEGATION}", re.sub(_BREAKDOWN, "", summary))
+    return bool(re.match(_DEED, summary)) and not (is_mishap(entry) or re.search(_LAPSE, summary))
 
 
 def _names_its_subject(entry: Entry, rule: StandingRule) -> bool:

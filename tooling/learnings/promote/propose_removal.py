@@ -11,6 +11,7 @@ from learnings.logs.vocabulary import simplify_name
 from learnings.logs.workspace import Workspace
 from learnings.promote.evidence import recount_evidence
 from learnings.promote.excerpts import Excerpt, find_copies, find_excerpts, make_text_key
+from learnings.promote.instructions import is_forbidding, is_scoping
 from learnings.promote.proposal import DEFAULT_SECTION, Proposal, describe_removal, list_proposals
 from learnings.promote.propose import Proposed, Request, add_proposal
 from learnings.promote.removals import REMOVAL_INSTALLER
@@ -35,7 +36,7 @@ def draft_removal_proposal(draft: Draft, request: Request) -> Proposed:
     source, excerpt, copy = _choose_excerpt(workspace, request.move or request.remove, kind)
     fields = {"From": source, "Under": excerpt.heading, "Copy": copy}
     if request.move:
-        section = request.section.lstrip("# ").strip() or _name_section(workspace, source, excerpt.heading)
+        section = request.section.lstrip("# ").strip() or _name_section(workspace, source, excerpt)
         require_safe(section, "the section")
         target = validate_target(workspace, request.target or workspace.host.rule_file)
         fields |= {"Target": target, "Section": collapse_whitespace(section)}
@@ -61,11 +62,12 @@ def _validate_request(request: Request) -> None:
         raise BadInput("usage", "--remove takes no --target; to put the text elsewhere, use --move")
 
 
-def _name_section(workspace: Workspace, file: str, heading: str) -> str:
-    """A heading, or the name of a file that the host retired, may say when a rule holds. So the rule keeps them."""
-    origin = file.removesuffix(".md").capitalize() if file in workspace.host.retired_files else ""
-    is_file_title = simplify_name(heading) == simplify_name(origin) or file.lower() in heading.lower()
-    return ": ".join(filter(None, [origin, "" if is_file_title else heading])) or DEFAULT_SECTION
+def _name_section(workspace: Workspace, file: str, excerpt: Excerpt) -> str:
+    """Its headings, or the name of a file that the host retired, may say when a rule holds. So the rule keeps them."""
+    origin = [file.removesuffix(".md").capitalize()] if file in workspace.host.retired_files else []
+    # A top heading is mostly the file's title.
+    headings = [words for level, words in excerpt.path if level > 1 or is_forbidding(words) or is_scoping(words)]
+    return ": ".join(dict.fromkeys([*origin, *headings])) or DEFAULT_SECTION
 
 
 def _choose_excerpt(workspace: Workspace, place: str, kind: str) -> _Chosen:
@@ -82,7 +84,7 @@ def _choose_excerpt(workspace: Workspace, place: str, kind: str) -> _Chosen:
         problem = "is a heading, code, a comment or blank" if 0 < line <= length else "does not exist"
         remedy = f"name a bullet or paragraph among its {format_count(length, 'line')}"
         raise LearningsError("no-such-rule", f"line {line} of {name} {problem}; {remedy}")
-    # A row means nothing without its table, and an item without its "Never:" means the opposite.
+    # A row or a step means nothing without the others, and an item without its "Never:" means the opposite.
     excerpt = holding[0] if kind == "move" else holding[-1]
     copy_for_undo(source, excerpt.block, name)  # refuses a secret before any of it is copied
     copies = find_copies(source.text, excerpt.text)

@@ -16,7 +16,7 @@ from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import Block, Insertion, list_headings, plan_insertion, plan_removal
 from learnings.promote.excerpts import Excerpt, find_copies, make_text_key, plan_cut
 from learnings.promote.gaps import describe_gap, find_gap, hash_lines, read_gap
-from learnings.promote.instructions import is_forbidding
+from learnings.promote.instructions import is_forbidding, is_scoping
 from learnings.promote.managed_text import find_managed_blocks, is_managed
 from learnings.promote.plan import Installer, Plan
 from learnings.promote.proposal import Proposal, list_proposals
@@ -95,7 +95,7 @@ def _plan_install(book: Logbook, proposal: Proposal) -> Plan:
         warnings += [f"The check of {other.id} goes with its rule." for other in checked]
     if proposal.kind == "move":
         _require_movable(workspace, files, source, target, excerpt, proposal)
-        if source != target and find_copies(files.read(target).text, proposal.excerpt):
+        if source != target and _is_there_already(files.read(target).text, proposal):
             warnings.append(f"It is in {target} already, so it is only taken out of {source}.")
         else:
             insertion, placed = _put_in_loaded_place(files, target, excerpt.bullet, proposal.section)
@@ -103,6 +103,12 @@ def _plan_install(book: Logbook, proposal: Proposal) -> Plan:
             warnings += _warn_of_arrival(files, source, target, placed)
     rewrites, diff = files.finish(target, source)
     return Plan(target, rewrites, diff, _measure_cost(files, source, target), tuple(warnings), undo)
+
+
+def _is_there_already(text: str, proposal: Proposal) -> bool:
+    """The same words under "Discord" are no copy of a rule for WhatsApp."""
+    headings = [copy.heading for copy in find_copies(text, proposal.excerpt)]
+    return any(each == proposal.section or not (is_scoping(each) or is_forbidding(each)) for each in headings)
 
 
 def _find_excerpt(text: str, name: str, proposal: Proposal) -> Excerpt:

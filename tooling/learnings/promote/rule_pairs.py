@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from learnings.hosts.registry import RULE_FILES
-from learnings.promote.instructions import find_first_verb, is_forbidding, strip_markup
+from learnings.promote.instructions import find_first_verb, is_forbidding, is_scoping, strip_markup
 from learnings.promote.standing_rules import StandingRule, StandingRules
 from learnings.recall.opposites import are_opposites, extract_subject
 from learnings.recall.term_weights import count_words, extract_content_terms
@@ -23,12 +23,11 @@ _DATE = r"20\d\d-\d\d-\d\d"
 _PERIOD = (
     r"\b(?:hourly|daily|weekly|monthly|(?:mon|tues|wednes|thurs|fri|satur|sun)day)|每[天日周月]|周[一二三四五六日]"
 )
-_LIMIT = r"\b(?:at most|at least|under|max(?:imum)?|within|more than|limit\w*)\b|不超过|最多|至少|以内|上限"
-# A title that limits where or when its rules hold.
-_SCOPE = (
-    r"(?i)\W*(?:when|if|in|on|for|during|while|with|before|after)\b|.*(?:[时中下前后]|模式|环境|[群私]聊)\W*$"
-    r"|.*\b(?:chats?|mode)\W*$|.*\b(?:production|staging|sandbox)\b"
+_LIMIT = (
+    r"\b(?:at most|at least|under|max(?:imum)?|within|more than|limit\w*|for(?= \d))\b|保留|不超过|最多|至少|以内|上限"
 )
+_LANGUAGE = r"\bin (?:english|chinese|german|french|spanish|portuguese|russian|japanese)\b|用[中英日][文语]"
+_DESTINATION = r"(?:\binto |\bfrom .{1,40}? to |[把将从].{1,20}?[成为到给])(?:the )?([a-z]+|\w\w)"
 _PERMISSION = r"(?i)\b(?:freely|allowed|permitted|you (?:can|may)|without asking)\b|可以|自由"
 _ASIDE = r"\([^()]{15,}\)"
 _ALTERNATIVE = r"[,，] ?(?:use|not|never|用|改用|不要)| rather than | instead of "
@@ -53,7 +52,9 @@ def find_pairs(standing: StandingRules, rules: Sequence[StandingRule]) -> Iterat
         earlier = [rule for rule in sharing if rule in order and order[rule] < order[second]]
         earlier.sort(key=lambda rule: (-len(terms & standing.terms[rule]), order[rule]))
         for first in earlier[:_MOST_NEIGHBOURS]:
-            if not _have_one_reader(first, second) or _differ_in_scope(first, second):
+            if not _have_one_reader(first, second):
+                continue
+            if _differ_in_scope(first, second) or _differ_in_direction(first, second):
                 continue
             if _are_opposed(first, second):
                 yield Pair(first, second, True)
@@ -70,7 +71,19 @@ def _differ_in_scope(a: StandingRule, b: StandingRule) -> bool:
     """As under "In group chats" and "In private". A permission is not an order, either."""
     if bool(re.search(_PERMISSION, a.title)) != bool(re.search(_PERMISSION, b.title)):
         return True
-    return a.title != b.title and all(re.match(_SCOPE, rule.title) for rule in (a, b))
+    ours, theirs = _read_scope(a), _read_scope(b)
+    return bool(ours and theirs) and ours != theirs
+
+
+def _read_scope(rule: StandingRule) -> list[str]:
+    return [title for title in (*rule.headings, rule.lead_in) if is_scoping(title)]
+
+
+def _differ_in_direction(a: StandingRule, b: StandingRule) -> bool:
+    """As "from savings to checking" and "from checking to savings" do."""
+    texts = [rule.text.lower() for rule in (a, b)]
+    ours, theirs = (re.findall(_DESTINATION, text)[-1:] for text in texts)
+    return bool(ours and theirs) and ours != theirs and ours[0] in texts[1] and theirs[0] in texts[0]
 
 
 def _state_order(rule: StandingRule) -> str:
@@ -85,11 +98,11 @@ def _state_order(rule: StandingRule) -> str:
 def _are_opposed(a: StandingRule, b: StandingRule) -> bool:
     """Only their main orders count: in a reason or an aside, "not" seldom turns the rule."""
     ours, theirs = _state_order(a), _state_order(b)
-    if a.title != b.title and (re.match(_SCOPE, a.title) or re.match(_SCOPE, b.title)):  # one is an exception
+    if _read_scope(a) != _read_scope(b):  # one is an exception
         return False
     if re.match(_NO_ORDER, ours) or re.match(_NO_ORDER, theirs):
         return False
-    if re.search(_LIMIT, ours) and ours != theirs and re.sub(_NUMBER, "", ours) == re.sub(_NUMBER, "", theirs):
+    if _set_other_values(ours, theirs):
         return a.lead_in == b.lead_in
     if not are_opposites(ours, theirs):
         return False
@@ -99,6 +112,13 @@ def _are_opposed(a: StandingRule, b: StandingRule) -> bool:
         return _is_one_subject(x, y)
     # "Before noon, not after" agrees with "before noon", but "tabs, not spaces" does not with "spaces".
     return not (x <= y or y <= x) and _is_one_subject(extract_subject(ours), extract_subject(theirs))
+
+
+def _set_other_values(ours: str, theirs: str) -> bool:
+    """Whether the orders differ only in the number of a limit, or in the language to use."""
+    value = _NUMBER if re.search(_LIMIT, ours) else _LANGUAGE
+    is_ban = value == _LANGUAGE and re.search(_DENIAL, ours)  # both can be kept
+    return not is_ban and ours != theirs and re.sub(value, "#", ours) == re.sub(value, "#", theirs)
 
 
 def _is_one_subject(ours: frozenset[str], theirs: frozenset[str]) -> bool:
@@ -111,11 +131,12 @@ def _are_alike(standing: StandingRules, a: StandingRule, b: StandingRule) -> boo
     are_long = min(count_words(ours), count_words(theirs)) > _LONG_RULE
     if high < (0.45 if are_long else 0.3) or _differ_in_detail(a, b) or _is_substitution(a, b):
         return False
-    are_steps = all(rule.block.lead.strip()[0].isdigit() for rule in (a, b))  # of two procedures, for two occasions
+    if a.block.is_step and b.block.is_step and a.heading != b.heading and (a.file == b.file or high < 0.95):
+        return False  # they are steps of two procedures, for two occasions
     is_turned = is_forbidding(a.title) != is_forbidding(b.title) and not all(
         re.search(_DENIAL, _state_order(rule)) for rule in (a, b)
     )
-    if is_turned or (are_steps and a.heading != b.heading and high < 0.95):
+    if is_turned:
         return False
     likeness = math.sqrt(low * high) * _count_shared_wording(a, b)
     least = _ALIKE_IN_ONE_SECTION if (a.file, a.heading) == (b.file, b.heading) else _ALIKE_APART
@@ -146,7 +167,7 @@ def _list_words(rule: StandingRule) -> list[str]:
 def _open_alike(a: StandingRule, b: StandingRule) -> bool:
     """Whether both start with the same order, whatever reasons follow."""
     orders = [re.sub(r"\([^()]*\)$", "", _state_order(rule)) for rule in (a, b)]
-    ours, theirs = map(extract_subject, orders)
+    ours, theirs = (extract_subject(re.sub(r"\b(?:every|each|any|all) ", "", order)) for order in orders)
     is_substantial = len(ours) > 1 and max(count_words(ours), len(orders[0].split())) >= 3
     return is_substantial and len(ours & theirs) >= 0.85 * len(ours | theirs)
 

@@ -18,9 +18,8 @@ from learnings.base.text import collapse_whitespace
 from learnings.hosts.host import Obstacle
 from learnings.hosts.registry import INSTRUCTION_FILES
 from learnings.logs.entry import Entry
-from learnings.logs.fences import find_quoted_ranges, hide_ranges
 from learnings.logs.workspace import Workspace
-from learnings.promote.bullets import Block, find_blocks
+from learnings.promote.bullets import Block, find_blocks, find_heading_path, list_headings
 from learnings.promote.instructions import is_instruction
 from learnings.recall.opposites import are_opposites, extract_subject, list_clause_subjects
 from learnings.recall.term_weights import extract_content_terms, extract_lesson_terms, weigh_rarities
@@ -33,6 +32,7 @@ _COVERED = 0.5  # of a rule's words, by weight, that an entry must hold
 _LEAST_OF_ENTRY = 0.25
 _SAYS_THE_SAME = 0.6
 _LEAST_SHARED = 3
+_SHORT_RULE = 8  # terms
 _SAME_SUBJECT = 0.75
 
 
@@ -48,8 +48,12 @@ class StandingRule:
     text: str
     obstacle: Obstacle | None  # the worst that keeps its file from the agent
     block: Block
-    heading: str
+    headings: tuple[str, ...]  # that it is under, the outermost first
     lead_in: str  # the line that introduces its list, or the bullet that it is nested in
+
+    @property
+    def heading(self) -> str:
+        return self.headings[-1] if self.headings else ""
 
     @property
     def place(self) -> str:
@@ -78,6 +82,18 @@ def _is_sure_match(rule: StandingRule, fit: Fit) -> bool:
     return min(fit) >= _SAYS_THE_SAME or (fit.of_entry >= _LEAST_OF_ENTRY and is_instruction(rule.text, rule.title))
 
 
+def _is_said_in_full(rule: StandingRule, summary: str) -> bool:
+    """A rule such as "Never use emoji" has too few words to share three, so a summary must say little else."""
+    ours, theirs = extract_subject(re.sub("始终|总是|一律", "", rule.text)), extract_subject(summary)
+    return bool(ours) and ours <= theirs and len(theirs - ours) <= max(len(ours) // 2, 1)
+
+
+def _is_revoked(rule: StandingRule, entry: Entry) -> bool:
+    """Whether the entry advises the opposite. To tell of having done the opposite is not to advise it."""
+    advice = entry.part("fix") or (entry.summary if is_instruction(entry.summary or "") else "")
+    return are_opposites(rule.text, advice or "")
+
+
 def read_text(workspace: Workspace, name: str) -> str | None:
     """A workspace file's text, or None if it cannot be read."""
     try:
@@ -90,18 +106,18 @@ def read_rules(workspace: Workspace, name: str) -> Iterator[StandingRule]:
     """Each bullet, paragraph and table row of a file, whether or not it instructs."""
     text = read_text(workspace, name) or ""
     obstacle = next(iter(workspace.host.list_obstacles(name)), None) if text else None
-    prose = hide_ranges(text, find_quoted_ranges(text))
-    heading, position = "", 0
+    headings = [(position, redact(line)) for position, line in list_headings(text)]
+    path: tuple[str, ...] = ()
     above: list[tuple[int, str]] = []  # the blocks that the next one may belong to, each with its depth
     for block in find_blocks(text):
-        if headings := re.findall(r"(?m)^ {0,3}#{1,6}\s+(.*)", prose[position : block.start]):
-            heading, above = redact(headings[-1]), []
-        position = block.end
+        previous, path = path, tuple(words for _, words in find_heading_path(headings, block.start))
+        if path != previous:
+            above = []
         words = collapse_whitespace(re.sub(r"<!--.{0,100}?-->", "", redact(block.words[:2000])))
         is_item = block.raw.startswith(block.lead)
         depth = len(block.lead) - len(block.lead.lstrip()) if is_item else -1
         above = [(level, lead_in) for level, lead_in in above if level < depth]
-        yield StandingRule(name, block.line, words, obstacle, block, heading, above[-1][1] if above else "")
+        yield StandingRule(name, block.line, words, obstacle, block, path, above[-1][1] if above else "")
         if is_item or block.announces:
             above.append((depth, words))
 
@@ -164,13 +180,16 @@ class StandingRules:
     def measure_fits(self, entry: Entry, least: float) -> dict[StandingRule, Fit]:
         """The rules that fit the entry this well on one side at least, and do not advise the opposite."""
         verb, _, rest = (entry.summary or "").partition(" ")
-        gist = frozenset(extract_lesson_terms(f"{IRREGULAR_PASTS.get(verb.lower(), verb)} {rest}"))
+        summary = f"{IRREGULAR_PASTS.get(verb.lower(), verb)} {rest}"
+        gist = frozenset(extract_lesson_terms(summary))
         advice = frozenset(extract_lesson_terms(entry.part("fix")[:1000]))
         said = gist | advice | frozenset(extract_content_terms(entry.title or ""))
         fits = {}
-        for rule in self.list_sharing(said, _LEAST_SHARED):
+        for rule in self.list_sharing(said, 1):
             terms = self.terms[rule]
             if sum(1 if term.isascii() else 0.6 for term in terms & said) < _LEAST_SHARED:
+                if len(terms) <= _SHORT_RULE and _is_said_in_full(rule, summary) and not _is_revoked(rule, entry):
+                    fits[rule] = Fit(1.0, self.measure_share(gist, terms))
                 continue
             of_entry = max(self.measure_share(gist, terms), self.measure_share(advice, terms))
             fit = Fit(self.measure_share(terms, said), of_entry)

@@ -15,8 +15,10 @@ from learnings.lint.destinations import find_entries_targeting
 from learnings.lint.findings import Finding
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
+from learnings.promote.instructions import is_instruction
 from learnings.promote.standing_rules import StandingRules
 from learnings.recall.boot_rules import has_rule_for, list_markers, read_boot_files
+from learnings.recall.term_weights import extract_content_terms
 
 SEVERITY = "info"
 
@@ -34,8 +36,23 @@ def find_missing_rules(book: Logbook) -> Iterator[tuple[Entry, int, str]]:
     if not files:  # the logs were copied without their workspace
         return
     names = [*workspace.host.boot_files, *workspace.settings.targets, *RULE_FILES, *workspace.host.retired_files]
-    for entry, line, name in find_entries_targeting(book, names):
+    unnamed = [(entry, entry.line, workspace.host.rule_file) for entry in book.find_entries("unnamed", _names_no_place)]
+    for entry, line, name in [*find_entries_targeting(book, names), *unnamed]:
         is_watched = any(map(book.named, list_markers(entry)))  # by rule-drift
         is_elsewhere = re.search(rf"[~:][/\\]\S*{re.escape(name)}", " ".join(entry.values("promoted")))
-        if entry.status == "promoted" and not is_watched and not is_elsewhere and not has_rule_for(entry, files):
+        if entry.status == "promoted" and not is_watched and not is_elsewhere and not _may_have_rule(entry, files):
             yield entry, line, name
+
+
+def _names_no_place(entry: Entry) -> bool:
+    return entry.value("status") == "promoted" and not (entry.field("promoted") or entry.field("skill_path"))
+
+
+def _may_have_rule(entry: Entry, files: dict[str, str]) -> bool:
+    """An entry that tells only what went wrong may share just one word with its rule."""
+    if has_rule_for(entry, files):
+        return True
+    if entry.part("fix") or is_instruction(entry.summary or ""):
+        return False
+    said = set(extract_content_terms(entry.summary or ""))
+    return any(said.intersection(extract_content_terms(text)) for text in files.values())
