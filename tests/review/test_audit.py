@@ -201,6 +201,11 @@ def test_rules_for_different_occasions_are_no_pair(space, lines):
     assert [rule["flags"] for rule in listed(space)] == [[], []]
 
 
+def test_numbered_lessons_are_no_steps(space):
+    put(space, "AGENTS.md", "## Lessons", "1. Count the till twice.", "## More lessons", "1. Count the till twice.")
+    assert [rule["flags"] for rule in listed(space)] == [["duplicate"], ["duplicate"]]
+
+
 def test_a_chinese_list_has_a_rule_on_each_line(space):
     put(space, "AGENTS.md", "1、必须先查库存。", "2、不要在周日发货。")
     assert [rule["text"] for rule in listed(space)] == ["必须先查库存。", "不要在周日发货。"]

@@ -145,9 +145,11 @@ def may_be_advice(text: str, title: str, is_among_facts: bool) -> bool:
         return False
     if bare.endswith(("?", "？", ":", "：")) or _RECORD_TITLE.search(title.lower()):
         return False
-    if _RULE_TITLE.search(title.lower()) or _ADVICE_TITLE.search(title.lower()):
-        return True
-    return not is_among_facts and not re.search(_DATUM, bare)
+    return is_title_of_advice(title) or not (is_among_facts or re.search(_DATUM, bare))
+
+
+def is_title_of_advice(title: str) -> bool:
+    return bool(_RULE_TITLE.search(title.lower()) or _ADVICE_TITLE.search(title.lower()))
 
 
 def is_forbidding(title: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from learnings.hosts.registry import RULE_FILES
-from learnings.promote.instructions import find_first_verb, is_forbidding, is_scoping, strip_markup
+from learnings.promote.instructions import find_first_verb, is_forbidding, is_scoping, is_title_of_advice, strip_markup
 from learnings.promote.standing_rules import StandingRule, StandingRules
 from learnings.recall.opposites import are_opposites, extract_subject
 from learnings.recall.term_weights import count_words, extract_content_terms
@@ -131,7 +131,8 @@ def _are_alike(standing: StandingRules, a: StandingRule, b: StandingRule) -> boo
     are_long = min(count_words(ours), count_words(theirs)) > _LONG_RULE
     if high < (0.45 if are_long else 0.3) or _differ_in_detail(a, b) or _is_substitution(a, b):
         return False
-    if a.block.is_step and b.block.is_step and a.heading != b.heading and (a.file == b.file or high < 0.95):
+    are_steps = all(rule.block.is_step and not is_title_of_advice(rule.title) for rule in (a, b))
+    if are_steps and a.heading != b.heading and (a.file == b.file or high < 0.95):
         return False  # they are steps of two procedures, for two occasions
     is_turned = is_forbidding(a.title) != is_forbidding(b.title) and not all(
         re.search(_DENIAL, _state_order(rule)) for rule in (a, b)
