@@ -89,7 +89,7 @@ def restore_rows(prose: str) -> str:
 
     Only spaces and line ends swap, so positions hold.
     """
-    return re.sub(_BARRED_PARAGRAPH, _split_into_rows, prose) if "-|" in prose or "- |" in prose else prose
+    return re.sub(_BARRED_PARAGRAPH, _split_into_rows, prose) if "\n|" in prose or prose[:1] == "|" else prose
 
 
 def _split_into_rows(paragraph: re.Match[str]) -> str:
