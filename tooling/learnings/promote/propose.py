@@ -13,7 +13,8 @@ from learnings.promote.bullets import MARKER
 from learnings.promote.checks import RuleCheck, format_check, validate_check
 from learnings.promote.evidence import Evidence, has_grown_since, recount_evidence
 from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET, Proposal, list_proposals
-from learnings.promote.rules import find_replaced_block, find_standing_rule, find_successor
+from learnings.promote.replaced_lines import find_replaced_block
+from learnings.promote.rules import find_standing_rule, find_successor
 from learnings.promote.safety import require_safe
 from learnings.promote.shared_logs import is_applied_for_another
 from learnings.promote.standing_rules import read_text

@@ -11,16 +11,15 @@ from learnings.base.secrets import find_secrets
 from learnings.base.source import Edit, Source
 from learnings.base.text import collapse_whitespace, shorten_text
 from learnings.gate.writer import Rewrite
-from learnings.logs.formatters import is_same_text, normalise_markup
+from learnings.logs.formatters import is_same_text
 from learnings.logs.logbook import Logbook
-from learnings.logs.vocabulary import simplify_name
 from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import MARKER, Block, find_blocks, normalise_rule, plan_insertion, plan_removal
 from learnings.promote.checks import require_readable, validate_check
 from learnings.promote.delivery import list_rule_obstacles
-from learnings.promote.excerpts import find_excerpts
 from learnings.promote.plan import Installer, Plan
 from learnings.promote.proposal import Proposal, list_proposals
+from learnings.promote.replaced_lines import find_blocks_holding, find_replaced_block, read_replaced_words
 from learnings.promote.safety import find_injection_signs, require_safe
 from learnings.promote.shared_logs import find_other_holder, note_linked_workspace
 from learnings.promote.standing_rules import StandingRule, StandingRules
@@ -136,7 +135,7 @@ def _make_rule_edits(book: Logbook, source: Source, name: str, proposal: Proposa
             return edits, {"pasted": "yes"}
         # The pasted rule is blanked, so that it is not taken for the line that it replaces.
         rest = source.text[: pasted.start] + " " * len(pasted.raw) + source.text[pasted.end :]
-        if not _find_blocks_holding(rest, proposal.replaces):
+        if not find_blocks_holding(rest, proposal.replaces):
             return edits, {"pasted": "yes", "replaced": _guess_replaced_line(book, proposal)}
         block = find_replaced_block(rest, proposal.replaces, name, proposal.section)
         return [*edits, plan_removal(source.text, block, [])], {
@@ -170,7 +169,7 @@ def _find_pasted(text: str, name: str, proposal: Proposal) -> Block | None:
 
 def _guess_replaced_line(book: Logbook, proposal: Proposal) -> str:
     """What a pasted rule was pasted over."""
-    words = _strip_markup(proposal.replaces)
+    words = read_replaced_words(proposal.replaces)
     require_safe(words, "what it replaces")
     earlier = (other.bullet for other in list_proposals(book, "applied") if words in (other.rule, other.id))
     return next(earlier, f"- {words}")
@@ -183,38 +182,6 @@ def copy_for_undo(source: Source, block: Block, name: str) -> str:
         problem = f"{name}:{block.line} holds a secret or is not UTF-8, so it cannot be kept for undoing"
         raise LearningsError("refused", f"{problem}; remove it by hand")
     return written.decode()
-
-
-def _strip_markup(replaces: str) -> str:
-    return collapse_whitespace(re.sub(r"^[-*+] |<!--.*?-->", "", replaces))
-
-
-def _find_blocks_holding(text: str, replaces: str) -> list[Block]:
-    """The blocks that have exactly these words or this marker; failing that, those that contain the words."""
-    words = _strip_markup(replaces)
-    found = find_blocks(text)
-    matching = [block for block in found if words in (block.words, *block.markers)]
-    part = normalise_markup(words)
-    matching = matching or [block for block in found if part == normalise_markup(block.words)]
-    return matching or [block for block in found if part and part in normalise_markup(block.words)]
-
-
-def find_replaced_block(text: str, replaces: str, name: str, section: str) -> Block:
-    """The one bullet or paragraph that has these words, or this marker. `section` chooses between several."""
-    matching = _find_blocks_holding(text, replaces)
-    if len(matching) > 1:
-        headings = {each.block.start: simplify_name(each.heading) for each in find_excerpts(text)}
-        under = [block for block in matching if headings[block.start] == simplify_name(section)]
-        matching = under[:1] if len({block.words for block in under}) == 1 else matching
-    if len(matching) != 1:
-        problem = f"{len(matching)} lines of {name} hold" if matching else f"no line of {name} holds"
-        words = shorten_text(_strip_markup(replaces), 60)
-        remedy = "quote one exactly, and name its heading with --section" if matching else "quote one exactly"
-        raise LearningsError("no-such-rule", f"{problem} the text to replace, {words!r}; {remedy}")
-    if matching[0].is_row:
-        problem = f"{name}:{matching[0].line} is a row of a table, which a bullet would break in two"
-        raise LearningsError("refused", f"{problem}; propose the rule without --replaces, and --remove the row")
-    return matching[0]
 
 
 def _list_warnings(book: Logbook, proposal: Proposal, name: str, undo: dict[str, str]) -> list[str]:

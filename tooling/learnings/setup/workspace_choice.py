@@ -7,7 +7,8 @@ from pathlib import Path
 from learnings.base.errors import BadInput
 from learnings.base.settings import Settings
 from learnings.hosts.registry import find_default_host, find_named_workspace
-from learnings.logs.workspace import LOG_FOLDER, Workspace, find_own_workspace, open_workspace, require_own_default
+from learnings.logs.owners import require_own_default
+from learnings.logs.workspace import LOG_FOLDER, Workspace, find_own_workspace, open_workspace
 
 
 def choose_agent_workspace(folder: Path | None, agent: str | None, profile: str | None) -> Workspace:
