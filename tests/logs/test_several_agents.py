@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from gate import AGENTS, NAME, RULE, findings, proposal, ready, refusal, status
 from learnings.cli.main import cli
+from learnings.hosts.hermes_config import find_hermes_home
 from support import Space, entry, run
 
 
@@ -62,8 +63,8 @@ def test_a_nested_agents_boot_file_is_no_target(monkeypatch):
 
 
 def test_logs_of_hermes_in_the_home_folder_are_not_everyones(monkeypatch):
-    for name in (".hermes", "memory/learnings"):
-        (Path.home() / name).mkdir(parents=True)
+    for folder in (find_hermes_home(), Path.home() / "memory/learnings"):
+        folder.mkdir(parents=True)
     assert log_from(monkeypatch, "project", {}) == ["main"]
 
 
