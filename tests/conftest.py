@@ -55,6 +55,7 @@ def scratch_environment(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("LOCALAPPDATA", str(home / "AppData/Local"))
     monkeypatch.setenv("LEARNINGS_STATE_DIR", str(home / "state"))
     monkeypatch.setenv("OPENCLAW_BIN", str(home / "no-openclaw"))
     monkeypatch.chdir(home)
