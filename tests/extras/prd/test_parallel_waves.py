@@ -175,11 +175,15 @@ def test_repeats_that_are_logged_in_several_worktrees_all_count(repo):
     assert (entry.count, sorted(seen.task for seen in entry.seen)) == (4, ["flyers", "w-a", "w-b", "w-c"])
 
 
-def test_an_edit_and_a_dated_note_from_different_worktrees_both_arrive(repo):
+@pytest.mark.parametrize("edit_is_first", [True, False])
+def test_an_edit_and_a_dated_note_from_different_worktrees_both_arrive(repo, edit_is_first):
     path = repo.space.write("LEARNINGS.md", "## 2026-03-01\n\n### The van\nIt comes at nine.\n")
     name, note = "memory/learnings/LEARNINGS.md", "\n## 2026-03-09\n\nThe bank was shut.\n\n### The bill\nPay early.\n"
-    correct = f"write({name!r}, open({name!r}).read().replace('nine', 'noon')); {OWN}"
-    play(repo, playbook("a", "b"), *OUT, a=correct, b=f"write({name!r}, open({name!r}).read() + {note!r}); {OWN}")
+    changes = (".replace('nine', 'noon')", f" + {note!r}")
+    scripts = [f"write({name!r}, open({name!r}).read(){change})" for change in changes]
+    first, second = scripts if edit_is_first else scripts[::-1]
+    wait = f"import time\nwhile open({str(path)!r}).read() == open({name!r}).read(): time.sleep(0.02)\n"
+    play(repo, playbook("a", "b"), *OUT, a=f"{first}; {OWN}", b=f"{wait}{second}; {OWN}")
     assert path.read_text().split() == f"## 2026-03-01 ### The van It comes at noon. {note}".split()
 
 

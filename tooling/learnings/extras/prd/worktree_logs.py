@@ -29,12 +29,19 @@ def carry_logs_over(job: Job, task: Task, before: Snapshot) -> None:
 
 def _merge_changes(old: Log, ours: Log, theirs: Log) -> bytes:
     """An entry that only one side changed is taken from that side. One that both changed gets the lines of both."""
-    merged = merge_logs(_drop_outdated(ours, old, theirs), _drop_outdated(theirs, old, ours), {})
+    merged = merge_logs(_catch_up(ours, old, theirs), _catch_up(theirs, old, ours), {})
     return ours.source.spliced(make_line_edits(ours.source.text, merged))
 
 
-def _drop_outdated(log: Log, old: Log, other: Log) -> Log:
-    """The log without the entries that are still as in `old`, although `other` has changed or removed them."""
-    outdated = {entry.text.rstrip() for entry in old.entries} - {entry.text.rstrip() for entry in other.entries}
-    cuts = [Edit(entry.start, entry.end, "") for entry in log.entries if entry.text.rstrip() in outdated]
-    return scan_log(log.name, log.source.spliced(cuts))
+def _catch_up(log: Log, old: Log, other: Log) -> Log:
+    """The log with what `other` has changed or removed since `old`, in the entries that this one left alone."""
+    before = {entry.text.rstrip() for entry in old.entries}
+    outdated = before - {entry.text.rstrip() for entry in other.entries}
+    changed = {entry.id or entry.first_line: entry.text for entry in other.entries if entry.text.rstrip() not in before}
+    edits = []
+    for entry in log.entries:
+        if entry.text.rstrip() in outdated:
+            new = changed.pop(entry.id or entry.first_line, "").rstrip()
+            end = entry.start + len(entry.text.rstrip()) if new else entry.end
+            edits.append(Edit(entry.start, end, new))
+    return scan_log(log.name, log.source.spliced(edits))
