@@ -16,8 +16,9 @@ from learnings.lint.resolve_conflicts import merge_copies
 from learnings.lint.rules.conflict_copy import find_obstacle
 from learnings.lint.tidy_fields import tidy_fields
 from learnings.logs.conflicts import find_conflicts
+from learnings.logs.copies import ConflictCopy
 from learnings.logs.history import History
-from learnings.logs.logbook import ConflictCopy, Logbook
+from learnings.logs.logbook import Logbook
 from learnings.logs.scanner import Log
 from learnings.logs.vanished_entries import find_vanished_rows, forget_rows
 from learnings.record.draft import Draft

@@ -10,8 +10,9 @@ from learnings.lint.merge_entries import is_same_entry, merge_entry
 from learnings.lint.merge_logs import make_line_edits, merge_logs, pair_entries
 from learnings.lint.rename_ids import choose_new_id, collect_cited_names, make_relink_edits, make_rename_edits
 from learnings.logs.conflicts import find_conflicts, keep_one_side, read_unmerged_versions
+from learnings.logs.copies import ConflictCopy
 from learnings.logs.entry import Entry
-from learnings.logs.logbook import ConflictCopy, Logbook
+from learnings.logs.logbook import Logbook
 from learnings.logs.scanner import Log, scan_log
 
 Sides = dict[str, tuple[Log, Log]]  # by file: ours and theirs

@@ -1,9 +1,12 @@
 """Recognise the copy that a syncing service leaves beside a log when two machines have changed it."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
+from typing import NamedTuple
 
+from learnings.base.source import Source
 from learnings.logs.entry import Entry
+from learnings.logs.scanner import Log
 
 _END = r"(?=(?i:\.md|\.markdown)$|/)"  # of a file's name or a folder's
 _CONFLICT = (
@@ -21,6 +24,30 @@ _DEVICE += r"|[电電][脑腦]|笔记本|台式|パソコン|컴퓨터|노트북
 _NO_MACHINE = r"(?i:old|new|archived?|backup|bak|copy|draft|example|template|orig\w*|[qvhw]\d+)\b"
 # People name files so too: iCloud's "ERRORS 2.md", "ERRORS (1).md", and OneDrive's "ERRORS-OFFICE.md".
 _POSSIBLE_MARK = rf" \d\d?| \(\d\d?\)|-(?!{_NO_MACHINE})(?:[A-Z][A-Z0-9-]+|[^/]*(?:{_DEVICE})[^/]*)"
+
+
+class ConflictCopy(NamedTuple):
+    name: str
+    original: str
+    source: Source
+
+    def scan(self) -> Log:
+        """Its text as a version of the original, whose name decides what is an entry."""
+        return Log(self.original, self.source)
+
+
+def find_original(name: str, files: Collection[str], scan: Callable[[str], Log | None]) -> str:
+    """The file that this one is a conflict copy of, else its own name."""
+    if (sure := strip_sure_mark(name)) != name:
+        return sure
+    for original in list_possible_originals(name):
+        if original in files and (log := scan(name)):
+            # What the two had in common may have been archived since.
+            archives = [other for other in files if "/archive/" in f"/{other}" and other != name]
+            known = [entry for other in filter(None, map(scan, [original, *archives])) for entry in other.entries]
+            if has_shared_entry(known, Log(original, log.source).entries):
+                return original
+    return name
 
 
 def strip_sure_mark(name: str) -> str:

@@ -1,10 +1,8 @@
 """All the logs of a workspace, as read at one moment."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -13,11 +11,11 @@ from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import hash_content, read_bytes
 from learnings.base.memo import Memo
 from learnings.base.settings import Settings
-from learnings.base.source import Source
 from learnings.base.state import make_state_folder
-from learnings.logs.copies import has_shared_entry, list_possible_originals, strip_sure_mark
+from learnings.logs.copies import ConflictCopy, find_original
 from learnings.logs.entry import Entry
 from learnings.logs.scanner import Log, scan_log
+from learnings.logs.sources import names_a_source
 from learnings.logs.workspace import Workspace, find_workspace
 
 MEMO_FROM_BYTES = 400_000
@@ -31,16 +29,6 @@ class Skipped(NamedTuple):
     file: str
     code: str
     message: str
-
-
-class ConflictCopy(NamedTuple):
-    name: str
-    original: str
-    source: Source
-
-    def scan(self) -> Log:
-        """Its text as a version of the original, whose name decides what is an entry."""
-        return Log(self.original, self.source)
 
 
 class Logbook:
@@ -72,25 +60,10 @@ class Logbook:
 
     def _set_copies_aside(self) -> None:
         for name in list(self.data):
-            original = self._find_original(name)
+            original = find_original(name, self.data, self.log)
             if original != name and (log := self.log(name)):
                 self.copies[name] = ConflictCopy(name, original, log.source)
                 del self.data[name], self._logs[name]
-
-    def _find_original(self, name: str) -> str:
-        """The file that this one is a conflict copy of, else its own name."""
-        if (sure := strip_sure_mark(name)) != name:
-            return sure
-        for original in list_possible_originals(name):
-            if original in self.data and (log := self.log(name)):
-                # What the two had in common may have been archived since.
-                archives = [other for other in self.data if "/archive/" in f"/{other}" and other != name]
-                known = [
-                    entry for other in filter(None, map(self.log, [original, *archives])) for entry in other.entries
-                ]
-                if has_shared_entry(known, Log(original, log.source).entries):
-                    return original
-        return name
 
     def log(self, name: str) -> Log | None:
         """The scanned file. None if it is missing or was skipped."""
@@ -196,13 +169,8 @@ class Logbook:
         return [entry for entry in self.everything if entry.kind != "proposal"]
 
     def is_muted(self, entry: Entry) -> bool:
-        return bool(self.workspace.settings.ignore.sources) and self.mutes(entry.value("source") or "")
-
-    def mutes(self, written: str) -> bool:
-        """Whether `ignore.sources` names one of the sources in a Source field, or all of the field."""
-        sources = [*_split_sources(written), written.casefold()]
         muted = self.workspace.settings.ignore.sources
-        return any(fnmatchcase(source, name.strip().casefold()) for name in muted for source in sources if source)
+        return bool(muted) and names_a_source(muted, entry.value("source") or "")
 
     @cached_property
     def proposals(self) -> list[Entry]:
@@ -290,16 +258,6 @@ class Logbook:
             choices = ", ".join(f"{entry.ref} ({entry.file}:{entry.line})" for entry in entries[:10])
             raise BadInput("ambiguous-id", f"{len(entries)} entries share the ID {name}; use a ref instead: {choices}")
         return min(entries, key=lambda entry: entry.is_archived)
-
-
-def read_sources(entry: Entry) -> list[str]:
-    return _split_sources(entry.value("source") or "")
-
-
-def _split_sources(written: str) -> list[str]:
-    """In lower case and without remarks: "cron_audit (hourly), error" names two."""
-    bare = re.sub(r"[(（].*?[)）]", "", written).casefold()
-    return [name.strip(" `*") for name in re.split("[,;，、]", bare) if name.strip(" `*")]
 
 
 def read_logs(folder: str | Path | None = None) -> Logbook:

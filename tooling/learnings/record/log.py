@@ -11,6 +11,7 @@ from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.row import Row
 from learnings.logs.sightings import UNTRUSTED, Sighting, make_task_key
+from learnings.logs.sources import names_a_source
 from learnings.logs.vocabulary import PREFIXES, PRIORITIES, simplify_name
 from learnings.recall.nearby import Near, find_nearest, follow_folds
 from learnings.recall.opposites import are_opposites
@@ -46,7 +47,8 @@ def record_report(draft: Draft, report: Report, same_as: str | None = None, is_n
     book = draft.book
     summary = clean_line(report.summary)
     near = find_nearest(book, summary, clean_text(report.error), report.key)
-    if not book.mutes(report.source):  # as a sighting of a muted entry, nobody would hear of it
+    if not names_a_source(book.workspace.settings.ignore.sources, report.source):
+        # As a sighting of a muted entry, the report would reach nobody.
         near = [match for match in near if not book.is_muted(match.entry)]
     if same_as:
         return _log_same_as(draft, report, book.find(same_as), near)

@@ -8,7 +8,8 @@ from learnings.base.secrets import redact
 from learnings.base.settings import FILE_NAME
 from learnings.base.text import format_count, format_entry_count, shorten_text
 from learnings.logs.entry import Entry
-from learnings.logs.logbook import Logbook, read_sources
+from learnings.logs.logbook import Logbook
+from learnings.logs.sources import read_sources
 from learnings.recall.patterns import Patterns
 from learnings.recall.term_weights import extract_content_terms
 from learnings.record.resolve import find_backlog

@@ -14,7 +14,8 @@ from pathlib import PurePosixPath
 from learnings.base.text import format_entry_count
 from learnings.lint.findings import Finding
 from learnings.logs.conflicts import find_conflicts
-from learnings.logs.logbook import ConflictCopy, Logbook
+from learnings.logs.copies import ConflictCopy
+from learnings.logs.logbook import Logbook
 
 SEVERITY = "error"
 
