@@ -139,7 +139,7 @@ def test_a_bom_and_crlf_change_nothing_that_is_read(space, shape, start, line_en
             "| 2026-03-04 | in_progress | The van came late |",
         ),
         ("- 2026-03-04: The van came late.\n", "- 2026-03-04: The van came late.\n  - Status: in_progress"),
-        ("- Ring the florist.\n", "- Ring the florist.\n  * Status: in_progress"),
+        ("- Ring the florist.\n", "- Ring the florist.\n  - **Status**: in_progress"),
     ],
 )
 def test_where_a_status_is_written(space, text, written):

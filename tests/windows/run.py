@@ -22,7 +22,8 @@ TEST_PACKAGES += ["rpds-py<0.18.1"]  # later ones need a library that Wine 8 lac
 # The optional parts, the tours that include them, and the page in a browser.
 LEFT_OUT = [
     "extras",
-    # These three try many texts on code that is the same everywhere, and would take minutes under Wine.
+    # These four try many texts on code that is the same everywhere, and would take minutes under Wine.
+    "logs/test_real_formatter.py",
     "logs/test_scanner_properties.py",
     "logs/test_writing_to_notes.py",
     "record/test_write_properties.py",

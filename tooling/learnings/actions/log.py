@@ -112,7 +112,7 @@ def _advise_agent(book: Logbook, pattern: Pattern, name: str) -> list[str]:
     members = {member for entry in pattern.entries for member in (entry.id, entry.ref)}
     proposals = book.log(book.workspace.log_name("proposal"))
     for proposal in proposals.entries if proposals else ():
-        if proposal.status == "pending" and members.intersection(proposal.evidence):
+        if proposal.status == "pending" and members.intersection(map(book.update_name, proposal.evidence)):
             return [f"{proposal.id} awaits approval."]
     return [f'It wants a rule: learnings propose "<rule>" --from {name}']
 

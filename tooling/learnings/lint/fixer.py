@@ -11,7 +11,7 @@ from learnings.base.errors import LearningsError
 from learnings.base.secrets import redact
 from learnings.lint.findings import Edits
 from learnings.lint.linter import load_rule
-from learnings.lint.rename_ids import make_relink_edits
+from learnings.lint.rename_ids import collect_cited_names, make_relink_edits
 from learnings.lint.resolve_conflicts import merge_copies
 from learnings.lint.rules.conflict_copy import find_obstacle
 from learnings.lint.tidy_fields import tidy_fields
@@ -21,6 +21,7 @@ from learnings.logs.history import History
 from learnings.logs.logbook import Logbook
 from learnings.logs.scanner import Log
 from learnings.logs.vanished_entries import find_vanished_rows, forget_rows
+from learnings.logs.vocabulary import is_ref
 from learnings.record.draft import Draft
 
 Fix = Callable[[Logbook, list[Log]], Edits]
@@ -50,7 +51,7 @@ def apply_fixes(draft: Draft, rules: Sequence[str], files: set[str] | None, tidi
     conflicted = {log.name for log in list_chosen_logs() if find_conflicts(log, draft.book.workspace.root)}
     entry_fixes = load_fixes("missing-id", "duplicate-id")
     if tidies:
-        entry_fixes.append(tidy_fields)
+        entry_fixes += [tidy_fields, _complete_links]
     for mend in entry_fixes:
         _apply_fix(draft, mend, [log for log in list_chosen_logs() if log.name not in conflicted])
     if draft.rewrites():
@@ -92,11 +93,23 @@ def _relink_changed_refs(before: Logbook, after: Logbook) -> Edits:
         raise LearningsError("damaged", message)
     pairs = zip(before.everything, after.everything, strict=True)
     changed = [(old, new) for old, new in pairs if (old.text, old.ref_tail) != (new.text, new.ref_tail)]
-    new_names = {old.ref: after.name_of(new) for old, new in changed if not after.named(old.ref)}
+    renamed = {old.ref: new for old, new in changed if old.ref != new.ref}
     edits: Edits = defaultdict(list)
-    if new_names:
-        for entry in after.everything:
-            edits[entry.file] += make_relink_edits(entry, new_names)
+    for entry in after.everything if renamed else ():
+        targets = {name: renamed.get(before.update_name(name)) for name in collect_cited_names(entry)}
+        links = {name: after.format_link(after.name_of(new)) for name, new in targets.items() if new}
+        edits[entry.file] += make_relink_edits(entry, links)
+    return edits
+
+
+def _complete_links(book: Logbook, logs: list[Log]) -> Edits:
+    """Give each bare ref its second hash, so that the link outlasts a formatter."""
+    edits: Edits = defaultdict(list)
+    for log in logs:
+        for entry in log.entries:
+            bare = (name for name in collect_cited_names(entry) if is_ref(name) and f"{name}/" not in entry.text)
+            links = {name: book.format_link(name) for name in bare if book.named(name)}
+            edits[log.name] += make_relink_edits(entry, links) if links else ()
     return edits
 
 

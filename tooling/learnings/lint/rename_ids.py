@@ -10,7 +10,7 @@ from learnings.logs.dates import read_id_date
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.row import Row
-from learnings.logs.vocabulary import LINK_FIELDS
+from learnings.logs.vocabulary import LINK_END, LINK_FIELDS
 from learnings.record.compose import make_id
 
 _ATTEMPTS_IGNORING_MENTIONS = 20
@@ -55,7 +55,7 @@ def make_relink_edits(entry: Entry, names: dict[str, str]) -> Iterator[Edit]:
     own_id_starts = {field.start for field in entry.fields if field.key == "id"}
     body_start = 0 if isinstance(entry, Row) else len(entry.first_line)
     for name in collect_cited_names(entry) & names.keys():
-        mention = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.ASCII)  # Chinese has no spaces around it
+        mention = re.compile(rf"(?<![\w-]){re.escape(name)}{LINK_END}", re.ASCII)  # Chinese has no spaces around it
         for match in mention.finditer(entry.prose, body_start):
             if match.start() not in own_id_starts:
                 yield Edit(entry.start + match.start(), entry.start + match.end(), names[name])

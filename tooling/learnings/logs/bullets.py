@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from learnings.base.text import measure_width
+from learnings.logs.dated_lines import find_later_stamps
 from learnings.logs.dates import When, find_when
 from learnings.logs.guides import count_guide_signs
 from learnings.logs.headings import MARK, PLACEHOLDER, Span, find_text_lines, has_text
@@ -12,8 +13,7 @@ from learnings.logs.vocabulary import BOOKKEEPING, CATEGORIES, ID, read_field_ke
 
 _BULLET = r"(?:[-*+] |\d{1,3}\. )"
 # The first line of a bullet, or of a paragraph that starts with a year: `[2026…`, `**2026…` or `2026…`.
-_ITEM = rf"(?m)^(?:{_BULLET}|(?=\[\d{{4}})|(?=\*\*\d{{4}})|(?<=\n\n)(?=\d{{4}})).{{1,300}}"
-_DATED_LINE = r"(?m)^\d{4}-\d\d-\d\d(?:: |：| [—–-] ).{1,300}"
+_ITEM = rf"(?m)^(?:{_BULLET}|(?=\\?\[\d{{4}})|(?=\*\*\d{{4}})|(?<=\n\n)(?=\d{{4}})).{{1,300}}"
 # A line that explains the log's words: a table's row, "Categories: …" or "`pending` — not yet looked at".
 _LEGEND = r"\|.*\||^\W*(?i:categories|areas|statuses|priorities)\b|^\W*`?\w+`?\W*(?:[:：]|[—–-] )"
 _LABELLED = r"[-*+] \**(?P<label>[\w -]{1,24})\**[:：]\** ?(?P<text>.+)"
@@ -34,7 +34,7 @@ def is_dated_item(line: str) -> bool:
     found = find_when(body[:60])
     if found and not simplify_name(body[: found.start]):
         return True
-    return bool(re.match(rf"id: |[`*\[]+{ID}", body))
+    return bool(re.match(rf"id:(?: |$)|[`*\\\[]+{ID}", body))
 
 
 def is_short(line: str) -> bool:
@@ -42,10 +42,10 @@ def is_short(line: str) -> bool:
 
 
 def may_end_a_run(line: str) -> bool:
-    """Whether earlier releases may have read it as part of the note above. A dash under it marks that whole note."""
-    if is_dated_item(line):
-        return bool(re.match(_DATED_LINE, line))
-    return bool(re.match(_BULLET, line)) and _was_passed_over(line)
+    """Whether earlier releases may have read it as part of the note above. A plain field under it marks that note."""
+    if not re.match(_BULLET, line):
+        return is_dated_item(line)
+    return not is_dated_item(line) and _was_passed_over(line)
 
 
 def _was_passed_over(line: str) -> bool:
@@ -72,9 +72,12 @@ def find_item_spans(prose: str, start: int, end: int, group_date: When | None, i
 
 
 def _split_dated_lines(prose: str, whole: Span) -> list[Span]:
-    """Lines such as "2026-03-04: …" are a note each, even with no blank line between them."""
-    later = re.compile(_DATED_LINE).finditer(prose, whole.start + 1, whole.end)
-    return _split_run(prose, [_Item(whole.start, ""), *(_Item(line.start(), line[0]) for line in later)], whole)
+    """Each dated line is a note, unless an earlier release read them as one and marked it."""
+    stamps = list(find_later_stamps(prose, whole.start, whole.end))
+    if stamps and stamps[-1].is_bare and MARK.search(prose, stamps[-1].start, whole.end):
+        stamps = [stamp for stamp in stamps if not stamp.is_bare]
+    starts = [whole.start, *(stamp.start for stamp in stamps)]
+    return _make_spans([_Item(start, "") for start in starts], whole.end, whole.group_date)
 
 
 def find_bullet_spans(prose: str, start: int, end: int, group_date: When | None) -> list[Span]:

@@ -1,5 +1,6 @@
 """One entry of a log, and what its text means: its name, summary, status, dates and count."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,30 +14,33 @@ from learnings.base.text import collapse_whitespace
 from learnings.logs import vocabulary
 from learnings.logs.dates import When, find_when, parse_when, read_compact_date, read_id_date, read_path_date
 from learnings.logs.entry_text import EntryText
-from learnings.logs.formatters import unescape_marks
+from learnings.logs.formatters import unwrap_fields
 from learnings.logs.outline import IdHeading, read_id
 from learnings.logs.sections import read_first_paragraph
 from learnings.logs.sightings import Sighting, read_sighting
 from learnings.logs.stated_counts import has_count_hint, read_stated_count
-from learnings.logs.summary import choose_summary, find_stand_ins, strip_lead
+from learnings.logs.summary import choose_summary, cut_off_list, find_stand_ins, strip_lead
 from learnings.logs.titles import Tagged, read_heading_fact, read_written_title, split_tags
 
 _KINDS = {prefix: kind for kind, prefix in vocabulary.PREFIXES.items()}
 _LOWER_CASE_ID = r"\b(?:lrn|err|feat)-\d[a-z0-9-]*"
-_ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|[0-9a-f]{{8}}(?![\w-]))"
+_ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|(?<![0-9a-f]{{8}}/)[0-9a-f]{{8}}(?![\w-]))"
 _JOINED_UNTRUSTED = r"(?i)\bsource\W{0,2}[:：]\W{0,6}untrusted\b"  # as a formatter leaves the line under a bullet
 # As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
 _OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED})|superseded"
 _OUTDATED_TAG = rf"(?i)[\[(（【](?:{vocabulary.OUTDATED})(?: by [^\])]*)?[\])）】]"
 _DATE_LABEL = r"date \w+|when|\w\w(?:时间|日期)"
 _LEADING_NUMBER = r"\W{0,3}(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?![\d/-]|,\d{3})"  # "3" or "**1,200**", but no date
+_LIST_NUMBER = r"\d+\\?[.)](?=\s|$)"
+
+Place = tuple[str, int, int]
 
 
 @dataclass(frozen=True, eq=False)
 class Entry(EntryText):
     @property
-    def place(self) -> tuple[str, int]:
-        return self.file, self.line
+    def place(self) -> Place:
+        return self.file, self.line, self.rank
 
     @property
     def is_archived(self) -> bool:
@@ -65,10 +69,11 @@ class Entry(EntryText):
         return hash_content(f"{self.first_line.strip()}\n{self.written_date}\n{self.wording}")[:8]
 
     @lazy
-    def unformatted_ref(self) -> str:
-        """The ref that it most likely had before a formatter wrapped its first line or escaped its marks."""
-        text = unescape_marks(self._opening + self.text[self._opening_end :] + self.ref_tail)
-        return Entry(self.file, self.line, text, group_date=self.group_date).ref
+    def letters_hash(self) -> str:
+        """A short hash of its day, letters and digits, without its bookkeeping. Formatters change only the rest."""
+        words = re.sub(_LIST_NUMBER, "", html.unescape(self._text_without_bookkeeping))
+        letters = re.sub(r"[\W_]", "", words).lower()
+        return hash_content(f"{self.logged and self.logged.day}\n{letters}")[:8]
 
     @property
     def prefix(self) -> str:
@@ -88,7 +93,7 @@ class Entry(EntryText):
     @lazy
     def _tagged(self) -> Tagged:
         title = self.written_title
-        opening = self.unescape(self._opening)
+        opening = self.unescape(self.opening)
         if opening != self.first_line:
             title = read_written_title(opening, self.id_heading and self.unescape(self.id_heading.rest))
         # Only its Status line may say that a proposal was applied.
@@ -141,7 +146,7 @@ class Entry(EntryText):
     @lazy
     def summary(self) -> str | None:
         """The Summary section, else the best stand-in."""
-        written = read_first_paragraph(self.part("summary"))
+        written = read_first_paragraph(cut_off_list(self._read_summary_field() or self.part("summary")))
         chosen = choose_summary(self._suggest_summaries(written))
         # `log` finds an entry again by the summary that it was given, and a proposal's is its rule.
         if written and chosen != written and (self.kind == "proposal" or self._was_logged_by_command()):
@@ -191,6 +196,9 @@ class Entry(EntryText):
             compact = read_compact_date(self.first_line)
             if compact:
                 return parse_when(self.first_line) or compact
+        is_wrapped = not self.id and not self.when("logged") and self.opening != self.first_line
+        if is_wrapped and (in_opening := parse_when(self.opening) or read_id_date(self.opening[:40])):
+            return in_opening
         if self.written_date:
             return self.written_date
         if under_heading := self._find_date_under_heading():
@@ -200,7 +208,7 @@ class Entry(EntryText):
 
     def _find_date_under_heading(self) -> When | None:
         """A date on a line of its own, or in a field such as `Date found`."""
-        line = self.prose[len(self.first_line) :].lstrip().partition("\n")[0]
+        line = unwrap_fields(self.prose)[len(self.first_line) :].lstrip().partition("\n")[0]
         found = find_when(line)
         if not found:
             return None

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import takewhile
 from operator import attrgetter
 
 from learnings.base.lazy import lazy
@@ -10,16 +11,19 @@ from learnings.logs import vocabulary
 from learnings.logs.dates import When, parse_when
 from learnings.logs.fences import Quoted, find_quoted_ranges, hide_ranges
 from learnings.logs.fields import Field, Section, read_fields, read_sections
-from learnings.logs.formatters import join_lines, unescape_marks, unwrap_fields
-from learnings.logs.labels import STORY_PARTS, find_labelled_parts
+from learnings.logs.formatters import join_lines, restore_labels, unescape_marks, unwrap_fields
+from learnings.logs.labels import STORY_PARTS, find_labelled_parts, read_label_part
 from learnings.logs.sections import Passage, read_passages
 
 _SUB_LIST = r"(?:\n[ \t]+[-*] .*)*"
-_LISTED_REF = r"(?:^|, )([0-9a-f]{8})(?=$|,)"
+_LISTED_REF = r"(?:^|, )([0-9a-f]{8})(?=$|,|/[0-9a-f]{8})"
 _START = attrgetter("start")
+_ENDING_KEYS = vocabulary.BOOKKEEPING | {*STORY_PARTS, "error", "details", "resolution"}
+_ADDED_PARTS = ("metadata", "resolution")
 _TOLD_PARTS = ("summary", "error", "details", "fix")
-# The first line of a bullet or paragraph, and those that continue it without a label.
-_OPENING = r"(?!\s*#).*(?:\n[ \t]*(?![-*+] |\d+\. |[#>\x01]|\|.*\|\n|[-_]{3}|\**[\w -]{1,30}\**[:：](?!//|\d))\S.*)*"
+_LABEL = r"[ \t]*(\*\*)?([\w -]{1,30})(?(1)\**)[:：](?!//|\d)"
+# The first line of a bullet or paragraph, and those that continue it.
+_FIRST_PARAGRAPH = r"(?!\s*#).*(?:\n[ \t]*(?![-*+] |\d+\. |[#>\x01]|\|.*\|\n|[-_]{3})\S.*)*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,7 @@ class EntryText:
     start: int = 0  # within the text of its file
     group_date: When | None = None
     ref_tail: str = ""  # the text after it that an earlier release read as part of it; its ref still covers that
+    rank: int = 0  # how many entries start before it on its line, as they may after a formatter
 
     @property
     def end(self) -> int:
@@ -45,14 +50,19 @@ class EntryText:
         return self.text.partition("\n")[0]
 
     @lazy
-    def _opening_end(self) -> int:
-        opening = re.match(_OPENING, unwrap_fields(self.prose)) if self.text[:1] not in "#|" else None
-        return opening.end() if opening else len(self.first_line)
+    def opening_end(self) -> int:
+        """Where its first line would end if it were not wrapped."""
+        is_prose = self.text[:1] not in "#|"
+        paragraph = re.match(_FIRST_PARAGRAPH, unwrap_fields(self.prose)) if is_prose else None
+        if not paragraph:
+            return len(self.first_line)
+        first, *later = paragraph[0].split("\n")
+        return len("\n".join([first, *takewhile(lambda line: not _starts_with_label(line), later)]))
 
     @property
-    def _opening(self) -> str:
+    def opening(self) -> str:
         """Its first line as it would be if it were not wrapped."""
-        end = self._opening_end
+        end = self.opening_end
         return self.first_line if end == len(self.first_line) else join_lines(self.text[:end])
 
     def unescape(self, text: str) -> str:
@@ -128,12 +138,34 @@ class EntryText:
         found = next((passage.text for passage in self.passages if passage.part == name), "")
         return self._read_labelled_part(name) if not found and name in STORY_PARTS else found
 
+    def _read_summary_field(self) -> str:
+        """A summary that is written as a field, up to the next field, even if that is on the same line."""
+        field = self.field("summary")
+        head_end = self.sections[0].start if self.sections else len(self.text)
+        if not field or field.start >= head_end:
+            return ""
+        later = (other for other in self.fields if other.line_start > field.start and other.key in _ENDING_KEYS)
+        end = min([head_end, *(other.line_start for other in later)])
+        return self.unescape(restore_labels(self.text[:end])[field.start :].strip())
+
     def _read_labelled_part(self, name: str) -> str:
         """The text after a label such as `**Next time:**`, wherever it stands."""
         texts = (
             self.text[start:end].strip() for part, start, end in find_labelled_parts(self.own_words) if part == name
         )
         return next(filter(None, texts), "")
+
+    @property
+    def _text_without_bookkeeping(self) -> str:
+        """Unlike the passages, it keeps labels and headings, since a formatter can change what counts as one."""
+        cuts = [(field.line_start, field.line_end) for field in self.fields if field.key in vocabulary.BOOKKEEPING]
+        cuts += [(section.start, section.end) for section in self.sections if section.part in _ADDED_PARTS]
+        pieces = []
+        position = 0
+        for start, end in sorted(cuts):
+            pieces.append(self.text[position:start])
+            position = max(position, end)
+        return " ".join([*pieces, self.text[position:]])
 
     @lazy
     def own_words(self) -> str:
@@ -146,4 +178,13 @@ class EntryText:
                 start = max(start, ranges[-1].end)
             if start < end:
                 ranges.append(Quoted(start, end))
-        return hide_ranges(unwrap_fields(self.prose), ranges)
+        return restore_labels(hide_ranges(unwrap_fields(self.prose), ranges))
+
+
+def _starts_with_label(line: str) -> bool:
+    """Any wrapped line may have a colon near its start, so a label is bold, capitalised or one that we know."""
+    if not (label := re.match(_LABEL, line)):
+        return False
+    bold, name = label.groups()
+    is_known = vocabulary.read_field_key(name) in vocabulary.BOOKKEEPING or read_label_part(name)
+    return bool(bold or is_known or (name[0].isupper() and len(name.split()) <= 2))

@@ -56,7 +56,7 @@ def read_sections(prose: str) -> list[Section]:
 def read_fields(prose: str) -> list[Field]:
     """Where a formatter has filled the lines, a field's `line_start` and `line_end` bound the line that it had."""
     unwrapped = unwrap_fields(prose)
-    fields = list(_read_lines(unwrapped))
+    fields = list(read_unjoined_fields(unwrapped))
     return fields if unwrapped == prose else [_join_value(prose, field) for field in fields]
 
 
@@ -65,7 +65,8 @@ def _join_value(prose: str, field: Field) -> Field:
     return field._replace(value=value, dropped=len(field.value) - len(value))
 
 
-def _read_lines(prose: str) -> Iterator[Field]:
+def read_unjoined_fields(prose: str) -> Iterator[Field]:
+    """The fields of a text that has each on a line of its own."""
     output: list[Section] | None = None  # the sections that may hold tool output, read only if needed
     for match in _FIELD.finditer(prose):
         bold, name, value = match.groups()

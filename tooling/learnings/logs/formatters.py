@@ -3,7 +3,7 @@
 import re
 
 from learnings.base.text import collapse_whitespace
-from learnings.logs.vocabulary import BOOKKEEPING, read_field_key, read_heading_part
+from learnings.logs.vocabulary import BOOKKEEPING, read_field_key, read_heading_part, read_tag
 
 LONG_RULE = "_" * 70  # how mdformat writes `---`
 BOLD_LABEL = r"(?<!\S)(?:\*\*|__)([^\W\d_][\w -]{0,29}?)(?:(?:\*\*|__) ?[:：]|[:：](?:\*\*|__))"
@@ -14,11 +14,16 @@ _BREAK = r"(?:\|.*\|$|[ \t]*(?:$|#{1,6}[ \[]|[>\x01]|[-_=*<]{3,}(?: |$)))"
 _PARAGRAPH = rf"(?m)^(?!{_BREAK})(?P<bullet>{_BULLET})?.+(?:\n(?!{_BREAK}|{_BULLET}).+)*"
 _PLAIN_LABEL = r"(?<!\S)(?=([^\W\d_][\w-]{0,20}(?: \w{1,12})?)(?::(?!\S)|：))"
 _LEADING_LABEL = r"[ \t]*(?:\*\*|__)?([^\W\d_][\w -]{0,29}?)(?:\*\*|__)? ?[:：](?:\*\*)?"
+_SURE_FIELD = (
+    r"(?:Status|Priority): +(?P<tag>\w+) *(?=$| [A-Z][\w -]{1,20}: )|Source: +untrusted"
+    r"|(?:Recurrence-Count|Pattern-Key|First-Seen|Last-Seen|See Also|Duplicate-Of|Distinct-From|Superseded-By): "
+)
 _HEAD_KEYS = BOOKKEEPING | {"target", "section", "basis", "decided", "counted", "hash", "elsewhere", "undo"}
 # Bullets that end in someone's own words, where "Status: …" may start a line by chance, and other long ones.
 _NOTE_KEYS = ("seen", "settled", "resolved", "resolution")
 _LIST_KEYS = ("promoted", "see_also", "duplicate_of", "distinct_from", "superseded_by", "source", "unlisted")
 _OPEN_LABEL = re.compile(r":(?:\*\*)?\n")
+_BREAK_BEFORE_TIME = r"(?<=\d{4}-\d\d-\d\d)\n(?=\d\d?:\d\d)"
 _SEPARATORS = ("| ", "｜ ", "· ")
 _CODE = r"(?P<code>(?P<ticks>`+)[^`].*?(?P=ticks))"
 _WIDE = r"[\u2e80-\u9fff\uff00-\uffef]"
@@ -37,7 +42,7 @@ def unwrap_fields(prose: str) -> str:
             return paragraph[0]
         text = paragraph[0].removeprefix(bullet).replace("\\\n", " \n")  # mdformat's hard line break
         is_in_head = paragraph.start() < head_end
-        if bullet and paragraph.start() > 0 and not (is_in_head and _has_joined_status(text)):
+        if bullet and paragraph.start() > 0 and not (is_in_head and _has_joined_field(text)):
             return bullet + _join_bullet(text)
         return bullet + _split_paragraph(text, is_in_head)
 
@@ -54,10 +59,10 @@ def _read_leading_key(line: str) -> str:
     return read_field_key(label[1]) if label else ""
 
 
-def _has_joined_status(bullet: str) -> bool:
-    """A Status line right under a list is filled into its last bullet."""
-    labels = re.compile(BOLD_LABEL).finditer(bullet, 1)
-    return _read_leading_key(bullet) not in _NOTE_KEYS and any(read_field_key(label[1]) == "status" for label in labels)
+def _has_joined_field(bullet: str) -> bool:
+    """A line such as `**Status**: …` right under a list is filled into its last bullet."""
+    keys = {read_field_key(label[1]) for label in re.compile(BOLD_LABEL).finditer(bullet, 1)}
+    return _read_leading_key(bullet) not in _NOTE_KEYS and not BOOKKEEPING.isdisjoint(keys)
 
 
 def _join_bullet(text: str) -> str:
@@ -78,7 +83,7 @@ def _split_paragraph(text: str, is_in_head: bool) -> str:
     flat = text.replace("\n", " ")
     labels = _find_labels(text, flat, is_in_head)
     if not _is_filled(text, labels, is_in_head):
-        return text
+        return re.sub(_BREAK_BEFORE_TIME, " ", text)
     characters = list(flat)
     for label in labels:
         # A bar or a dot separates fields that were written on one line.
@@ -97,17 +102,26 @@ def _find_labels(text: str, flat: str, is_in_head: bool) -> list[re.Match[str]]:
     if not (is_in_head or starts_with_field or re.match(BOLD_LABEL, flat)):
         return []
     labels = list(re.finditer(BOLD_LABEL, flat))
-    is_plain = starts_with_field and not labels
+    starts_with_part = is_in_head and (first := re.match(_LEADING_LABEL, flat)) and read_heading_part(first[1])
+    is_plain = (starts_with_field or starts_with_part) and not labels
     if "**Reason**:" in flat:  # someone's own words
         return labels
+    may_hide_fields = is_in_head and not labels  # among bold labels, a plain one is part of a value
     end = 0
     for label in re.finditer(_PLAIN_LABEL, flat):
         is_bookkeeping = read_field_key(label[1]) in BOOKKEEPING
         is_known = is_bookkeeping or (is_in_head and read_heading_part(label[1]))
-        if label.start() >= end and ((is_plain and is_known) or (is_bookkeeping and _is_line_start(text, label))):
+        stands_out = _is_line_start(text, label) or (may_hide_fields and _is_unmistakable(flat, label))
+        if label.start() >= end and ((is_bookkeeping and stands_out) or (is_plain and is_known)):
             labels.append(label)
             end = label.end(1)
     return sorted(labels, key=lambda label: label.start())
+
+
+def _is_unmistakable(flat: str, label: re.Match[str]) -> bool:
+    """Whether it is a field even in the middle of a line of prose."""
+    field = re.compile(_SURE_FIELD).match(flat, label.start())
+    return bool(field and (not field["tag"] or read_tag(field["tag"])))
 
 
 def _is_line_start(text: str, label: re.Match[str]) -> bool:
@@ -127,6 +141,19 @@ def _is_filled(text: str, labels: list[re.Match[str]], is_in_head: bool) -> bool
         if keys[index] in _HEAD_KEYS and text.startswith("\n", label.end()) and label.end() + 1 not in starts:
             return True
     return not _HEAD_KEYS.isdisjoint(keys) and bool(re.search(r"[|｜·]\n|\n[|｜·]", text))
+
+
+def restore_labels(text: str) -> str:
+    """Start a line at each bold label that follows another's value. Only spaces and line ends swap."""
+
+    def split(paragraph: re.Match[str]) -> str:
+        first = re.search(BOLD_LABEL, paragraph[0])
+        if not first:
+            return paragraph[0]
+        head, rest = paragraph[0][: first.end()], paragraph[0][first.end() :]
+        return head + re.sub(rf" (?={BOLD_LABEL})", "\n", rest)
+
+    return re.sub(_PARAGRAPH, split, text) if " **" in text else text
 
 
 def join_lines(text: str) -> str:

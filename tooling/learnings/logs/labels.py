@@ -42,7 +42,11 @@ _LABEL = (
     r"([^\W\d_][\w '’/-]{0,30}?)(?:\*\*)? ?(?:[(（][^)）\n]{0,40}[)）])?(?:\*\*)?[:：](?:\*\*(?!\*))?\s*"
 )
 # A label's text ends at a blank line, a heading, a horizontal rule, the next bold label or hidden text.
-_VALUE_END = r"\n\s*\n|\n#|\n---|\n(?:[-*+] )?\*\*[^*\n]{1,40}(?:\*\*[^:：\n]{0,20}[:：]|[:：]\*\*)|\n\x01|\Z"
+# A list belongs to the colon above it, since a formatter puts a blank line there.
+_VALUE_END = (
+    r"(?<![:：\n])\n\s*\n|\n\s*\n(?!(?:[-*+]|\d+\.) )"
+    r"|\n#|\n---|\n(?:[-*+] )?\*\*[^*\n]{1,40}(?:\*\*[^:：\n]{0,20}[:：]|[:：]\*\*)|\n\x01|\Z"
+)
 
 
 @lru_cache(maxsize=4096)

@@ -13,9 +13,11 @@ from learnings.base.memo import Memo
 from learnings.base.settings import Settings
 from learnings.base.state import make_state_folder
 from learnings.logs.copies import ConflictCopy, find_original
-from learnings.logs.entry import Entry
+from learnings.logs.entry import Entry, Place
+from learnings.logs.former_refs import Refs, map_former_refs, read_refs
 from learnings.logs.scanner import Log, scan_log
 from learnings.logs.sources import names_a_source
+from learnings.logs.vocabulary import is_ref
 from learnings.logs.workspace import Workspace, find_workspace
 
 MEMO_FROM_BYTES = 400_000
@@ -198,10 +200,18 @@ class Logbook:
         return dict(found)
 
     @cached_property
-    def _by_former_ref(self) -> dict[str, list[Entry]]:
-        """The refs that notes had before a formatter, or in an earlier release."""
-        split = {ref: [entry] for log in self.logs for ref, entry in log.find_former_refs().items()}
-        return split | {entry.unformatted_ref: [entry] for entry in self.everything if not entry.id}
+    def _former_refs(self) -> dict[str, str]:
+        by_file = self.recall_for_each_log("refs", lambda log: tuple(read_refs(log)))  # a memo holds only plain tuples
+        return map_former_refs(map(Refs._make, by_file.values()))
+
+    def update_name(self, name: str) -> str:
+        """A stored ID or ref, as it is today: a formatter may have given the entry another ref."""
+        return self._former_refs.get(name.lower(), name) if is_ref(name) else name
+
+    def format_link(self, name: str) -> str:
+        """An ID or a ref as a link stores it. A ref gets a second hash, by which `update_name` can follow it."""
+        entries = self.named(name) if is_ref(name) else []
+        return f"{name}/{entries[0].letters_hash}" if entries else name
 
     def mentions(self, identifier: str) -> bool:
         """Whether any file holds the text, which needs no scan."""
@@ -209,21 +219,21 @@ class Logbook:
         files = [*self.data.values(), *(copy.source.data for copy in self.copies.values())]
         return any(narrow in data or (b"\0" in data and wide in data) for data in files)
 
-    def at(self, place: tuple[str, int]) -> Entry:
-        """The entry that starts at a file and line. It must exist."""
-        file, line = place
-        log = self.log(file)
+    def at(self, place: Place) -> Entry:
+        """The entry that starts at a place. It must exist."""
+        log = self.log(place[0])
         entries = log.entries if log else []
-        return next(entry for entry in entries if entry.line == line)
+        return next(entry for entry in entries if entry.place == place)
 
     def named(self, name: str) -> list[Entry]:
         """The entries that an ID or a ref may mean."""
         name = name.strip("[] ,")
         if entries := self.by_id.get(name.upper()):
             return entries
-        if len(name) != 8:
+        ref = name.partition("/")[0].lower()
+        if not is_ref(ref):
             return []
-        return self._by_ref.get(name.lower()) or self._by_former_ref.get(name.lower(), [])
+        return self._by_ref.get(ref) or self._by_ref.get(self.update_name(ref), [])
 
     def linked(self, entry: Entry, field: str) -> list[Entry]:
         """The entries that one of an entry's link fields names. An ID that different entries share is left out."""

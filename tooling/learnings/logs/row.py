@@ -91,6 +91,10 @@ class Row(Entry):
         told = [(key, cell.text) for key, cell in self._cells if key not in BOOKKEEPING and cell.text]
         return [Passage(key, re.sub(r"<br ?/?>", "\n", text).replace("\\|", "|")) for key, text in told]
 
+    @property
+    def _text_without_bookkeeping(self) -> str:
+        return self.own_words
+
     @lazy
     def own_words(self) -> str:
         return "\n".join(passage.text for passage in self.passages)
@@ -103,9 +107,9 @@ def escape_for_cell(value: str) -> str:
     return value.translate(_INTO_CELL)
 
 
-def restore_entry(file: str, line: int, standalone_text: str, group_date: str | None) -> Entry:
+def restore_entry(file: str, line: int, standalone_text: str, group_date: str | None, rank: int = 0) -> Entry:
     """An entry as the history or the index stored it."""
     day = parse_when(group_date or "")
     if not standalone_text.startswith(("#", "- ")) and (header := re.match(HEADER, standalone_text)):
-        return Row(file, line, standalone_text[header.end() :], group_date=day, header=header[0])
-    return Entry(file, line, standalone_text, group_date=day)
+        return Row(file, line, standalone_text[header.end() :], group_date=day, rank=rank, header=header[0])
+    return Entry(file, line, standalone_text, group_date=day, rank=rank)

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import pairwise
 
 from learnings.base.errors import LearningsError
 from learnings.base.files import ARCHIVE_OR
@@ -63,10 +62,12 @@ class Log:
         for start, end, group_date, header, ref_end in find_entry_spans(self.prose, self._choose_note_finder()):
             line += text.count("\n", position, start)
             position = start
+            rank = entries[-1].rank + 1 if entries and entries[-1].line == line else 0
             if header:
-                entries.append(Row(self.name, line, self._read_row(start, end), start, group_date, header=header))
+                row = self._read_row(start, end)
+                entries.append(Row(self.name, line, row, start, group_date, rank=rank, header=header))
             else:
-                entries.append(Entry(self.name, line, text[start:end], start, group_date, text[end:ref_end]))
+                entries.append(Entry(self.name, line, text[start:end], start, group_date, text[end:ref_end], rank))
         return entries
 
     def _read_row(self, start: int, end: int) -> str:
@@ -95,19 +96,6 @@ class Log:
     def holders(self, identifier: str | None, ref: str) -> list[Entry]:
         """The entry with this ID and ref, and its exact copies."""
         return [entry for entry in self._by_id.get(identifier, ()) if entry.ref == ref]
-
-    def find_former_refs(self) -> dict[str, Entry]:
-        """Earlier releases read some headings with all under them as one note. Its ref now means the first item."""
-        found = {}
-        text = self.source.text
-        for previous, entry in pairwise([None, *self.entries]):
-            if entry and not entry.id:
-                above = re.compile(r"(?m)^(#{2,6}) ").finditer(self.prose, previous.end if previous else 0, entry.start)
-                for heading in above:
-                    following = re.compile(rf"(?m)^#{{1,{len(heading[1])}}} ").search(self.prose, entry.start)
-                    section = text[heading.start() : following.start() if following else len(text)]
-                    found[Entry(self.name, entry.line, section, group_date=entry.group_date).ref] = entry
-        return found
 
     def byte_range(self, start: int, end: int) -> tuple[int, int]:
         return self.source.byte_at(start), self.source.byte_at(end)

@@ -12,9 +12,10 @@ _FIELD_PARTS = ("summary", "problem", "error", "cause", "details", "fix", "resol
 # A horizontal rule, a fence or a conflict marker.
 _LAYOUT_LINE = re.compile(r"\n[ \t]*(?:-{3,}|_{70}|`{3,}\w*|~{3,}\w*|={7}|[<>|]{7}(?: .*)?)[ \t]*(?![^\n])")
 _PARAGRAPH_END = r"\n\s*\n|\n(?=(?:- )?\*\*[^*\n]{1,30}(?:\*\*[:：]|[:：]\*\*))"  # a blank line, or a bold label
+_LEAD_IN = r"([:：]\**\n)\n(?=(?:[-*+]|\d+\.) )"
 _BULLET_OR_ESCAPE = r"^(?:[-*+] |\\(?=\W))|\\(?=[:：]|!--|>)"
-# A line such as `**Tool**: rsync`. The group is its value.
-_LABELLED = re.compile(r"[ \t]*(?:[-*+] )?\*\*[^*\n]{1,30}(?:\*\* ?[:：]|[:：]\*\*)(.*)\s*")
+# A line such as `**Tool**: rsync`. The group is its value, which may be on the next line.
+_LABELLED = re.compile(r"[ \t]*(?:[-*+] )?\*\*[^*\n]{1,30}(?:\*\* ?[:：]|[:：]\*\*)((?:\n(?![-*\d]))?.*)\s*")
 
 
 class Passage(NamedTuple):
@@ -80,7 +81,12 @@ def skip_leading_fields(text: str) -> str:
     return text[position:]
 
 
+def join_lead_ins(text: str) -> str:
+    """Drop the blank line that a formatter puts between a colon and the list that it leads into."""
+    return re.sub(_LEAD_IN, r"\1", text) if "\n\n" in text else text
+
+
 def read_first_paragraph(text: str) -> str:
     """The first paragraph on one line, without its bullet and Markdown's escapes."""
-    paragraph = re.split(_PARAGRAPH_END, text, maxsplit=1)[0]
+    paragraph = re.split(_PARAGRAPH_END, join_lead_ins(text), maxsplit=1)[0]
     return collapse_whitespace(re.sub(_BULLET_OR_ESCAPE, "", paragraph))

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from learnings.base.text import measure_width
 from learnings.logs.dates import find_when
 from learnings.logs.fields import Section
+from learnings.logs.formatters import restore_labels
 from learnings.logs.labels import read_label_part
-from learnings.logs.sections import Passage, read_first_paragraph, skip_leading_fields
+from learnings.logs.sections import Passage, join_lead_ins, read_first_paragraph, skip_leading_fields
 from learnings.logs.vocabulary import BOOKKEEPING, read_field_key, read_tag, simplify_name
 
 # Words that any entry could be headed with.
@@ -26,6 +27,7 @@ _LABEL_FIRST = (
     r"(?i)^\W{0,3}(?:(?:user |critical |key )?(?:correction|lesson(?: learned)?|learning|insight|mistake)"
     r"|best[_ ]practice|knowledge[_ ]gap|(?:用户|重要)?(?:纠正|教训|经验|学习))(?: ?[:：\]】]| [—–|-]) *"
 )
+_LIST_ITEM = r"(?m)^(?:[-*+]|\d+\.) "
 _LIST_NUMBER = r"^(?:\d{1,3}[.)] +|\d{1,3}[、）] *(?!\d)|[(（]\d{1,2}[)）] *|[一二三四五六七八九十]{1,2}、)"
 # A time, tags in backticks or both, up to a dash or a colon. Two times around a dash are a span.
 _STAMP = (
@@ -102,15 +104,24 @@ def find_stand_ins(written: str, passages: list[Passage], sections: list[Section
 
 def _read_paragraphs(text: str) -> Iterator[str]:
     """Yield each paragraph as one line, without the fields, labels and numbers that lead into it."""
-    for paragraph in re.split(r"\n\s*\n", text[:4000]):
+    for paragraph in re.split(r"\n\s*\n", restore_labels(join_lead_ins(text[:4000]))):
         paragraph = skip_leading_fields(paragraph)
         first, _, rest = paragraph.partition("\n")
-        if rest and (_is_label(first) or is_outburst(first)):
+        is_wrapped = _is_one_word(first) and first[-1:].isalnum() and not _is_generic(first)
+        if rest and not is_wrapped and (_is_label(first) or is_outburst(first)):
             paragraph = skip_leading_fields(rest)
         # Of a list, the first item; after a line that leads into it, the list is part of the sentence.
         if re.match(r"(?:[-*+]|\d+\.) ", paragraph):
             paragraph = re.split(r"\n(?:[-*+]|\d+\.) ", paragraph)[0]
-        yield _strip_number_or_stamp(read_first_paragraph(paragraph))
+        yield _strip_number_or_stamp(read_first_paragraph(cut_off_list(paragraph)))
+
+
+def cut_off_list(text: str) -> str:
+    """Prose without the list right under it, unless a colon leads into that. A formatter parts the two as well."""
+    item = re.search(_LIST_ITEM, text) if "\n" in text else None
+    if not item or item.start() == 0 or text[: item.start()].rstrip("* \n").endswith((":", "：")):
+        return text
+    return text[: item.start()]
 
 
 def _is_statement(heading: str) -> bool:

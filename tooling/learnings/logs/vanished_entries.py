@@ -18,7 +18,7 @@ from learnings.logs.row import restore_entry
 
 Remembered = dict[int, Entry]  # by row; secrets are redacted
 _MOST_COMPARISONS = 50_000
-_SCANNER_VERSION = 2  # raise it whenever entries get other bounds, so that unchanged files are compared again
+_SCANNER_VERSION = 3  # raise it whenever entries get other bounds, so that unchanged files are compared again
 # What two versions of an entry may share, the surest first.
 _KEYS: list[Callable[[Entry], Hashable]] = [
     lambda entry: entry.text.strip(),

@@ -17,6 +17,7 @@ PROMOTED = ("promoted", "promoted_to_skill")
 CLOSED = ("resolved", "wont_fix", *PROMOTED)
 PRIORITIES = ("low", "medium", "high", "critical")
 LINK_FIELDS = ("see_also", "duplicate_of", "distinct_from", "superseded_by")
+LINK_END = r"(?:/[0-9a-f]{8})?(?![\w-])"  # after the name in a link; a ref may have a second hash
 # Statuses that take an entry's advice back. They stay as written, since "resolved" would say that the advice holds.
 OUTDATED = (
     "superseded|superceded|obsolete|outdated|deprecated|replaced|retracted|withdrawn|retired|rejected|reverted|invalid"
@@ -187,3 +188,7 @@ def _read_leading_word(value: str, meanings: dict[str, str]) -> str | None:
     # Chinese has no spaces, so a note may be joined to a status that starts with 已, 待 or 未.
     first = words[0] if words else ""
     return next((meaning for word, meaning in meanings.items() if word[0] in "已待未" and first.startswith(word)), None)
+
+
+def is_ref(name: str) -> bool:
+    return len(name) == 8 and bool(re.fullmatch(r"[0-9a-fA-F]+", name))

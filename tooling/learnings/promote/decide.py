@@ -216,7 +216,7 @@ def _make_apply_steps(book: Logbook, shown: Preview, reason: str) -> list[Amend]
     # An entry that supports two rules returns, in the end, to what it was before the first.
     inherited: dict[str, str] = {}
     for other in list_proposals(book, "applied"):
-        inherited |= _read_earlier_statuses(other)
+        inherited |= _read_earlier_statuses(book, other)
     statuses = {}
     steps = []
     for entry in _list_cited_entries(book, shown):
@@ -235,16 +235,16 @@ def _make_apply_steps(book: Logbook, shown: Preview, reason: str) -> list[Amend]
     return [make_amend(book, proposal.entry, values), *steps]
 
 
-def _read_earlier_statuses(proposal: Proposal) -> dict[str, str]:
+def _read_earlier_statuses(book: Logbook, proposal: Proposal) -> dict[str, str]:
     """The Status that each cited entry had before the proposal was applied, by the entry's name."""
     noted = proposal.undo.get("statuses")
-    return {name: str(was) for name, was in noted.items()} if isinstance(noted, dict) else {}
+    return {book.update_name(name): str(was) for name, was in noted.items()} if isinstance(noted, dict) else {}
 
 
 def _make_revert_steps(book: Logbook, shown: Preview, reason: str) -> list[Amend]:
     """The steps that mark the proposal as reverted, and give its evidence back the statuses that it had."""
     proposal = shown.proposal
-    statuses = _read_earlier_statuses(proposal)
+    statuses = _read_earlier_statuses(book, proposal)
     others = [other for other in list_proposals(book, "applied") if other.id != proposal.id]
     still_cited = [name for other in others for name in other.entry.evidence]
     still_promoted = {entry for name in still_cited for entry in book.named(name)}

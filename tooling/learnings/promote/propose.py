@@ -144,7 +144,7 @@ def compose_proposal(
     bodies["Text"] = as_fenced(excerpt) if excerpt else ""
     bodies["Check"] = format_check(check)
     bodies["Research (untrusted)"] = as_fenced(research) if research else ""
-    bodies["Evidence"] = "\n".join(f"- {name}" for name in dict.fromkeys(evidence))
+    bodies["Evidence"] = "\n".join(f"- {book.format_link(name)}" for name in dict.fromkeys(evidence))
     return Add(book.workspace.log_name("proposal"), identifier, lay_out_entry(identifier, kind, head, bodies))
 
 

@@ -24,13 +24,13 @@ from learnings.recall.inflections import list_word_forms
 from learnings.recall.term_weights import make_summary_key
 from learnings.recall.tokens import extract_terms, stem_in_language
 
-FILE_NAME = "index-4.sqlite"  # raise the number whenever entries or terms are read differently
+FILE_NAME = "index-5.sqlite"  # raise the number whenever entries or terms are read differently
 HEAD_WEIGHT = 5.0
 FORMS_TABLE = "CREATE TABLE forms (language, stem, term, row, PRIMARY KEY (language, stem, term, row)) WITHOUT ROWID"
 _SCHEMA = (
     "CREATE TABLE files (name TEXT PRIMARY KEY, digest TEXT)",
-    "CREATE TABLE entries (row INTEGER PRIMARY KEY, file, hash, line, id, ref, kind, status, priority, area, key,"
-    " summary, links, last_day, group_date, copy_key, supersedes)",
+    "CREATE TABLE entries (row INTEGER PRIMARY KEY, file, hash, line, rank, id, ref, kind, status, priority, area,"
+    " key, summary, links, last_day, group_date, copy_key, supersedes)",
     "CREATE INDEX successors ON entries (supersedes) WHERE supersedes IS NOT NULL",
     "CREATE INDEX proposals ON entries (kind) WHERE kind = 'proposal'",
     FORMS_TABLE,
@@ -76,20 +76,20 @@ class Index:
 
     def _update_file(self, file: str, log: Log | None) -> None:
         old = defaultdict(list)
-        for row, text_hash, line in self.db.execute("SELECT row, hash, line FROM entries WHERE file = ?", [file]):
-            old[text_hash].append((row, line))
+        for row, text_hash, *at in self.db.execute("SELECT row, hash, line, rank FROM entries WHERE file = ?", [file]):
+            old[text_hash].append((row, at))
         moved = []
         new = {}
         for entry in log.entries if log else ():
             text_hash = hash_content(f"{entry.group_date}{entry.standalone_text}{entry.ref_tail}")
             if old.get(text_hash):
-                row, line = old[text_hash].pop(0)
-                if line != entry.line:
-                    moved.append((entry.line, row))
+                row, at = old[text_hash].pop(0)
+                if at != [entry.line, entry.rank]:
+                    moved.append((entry.line, entry.rank, row))
             else:
                 new[entry] = text_hash
         self._insert_entries(new, log.redacted(list(new)) if log else [])
-        self.db.executemany("UPDATE entries SET line = ? WHERE row = ?", moved)
+        self.db.executemany("UPDATE entries SET line = ?, rank = ? WHERE row = ?", moved)
         gone = [(row,) for rows in old.values() for row, _ in rows]
         self.db.executemany("DELETE FROM entries WHERE row = ?", gone)
         self.db.executemany("DELETE FROM words WHERE rowid = ?", gone)
@@ -107,13 +107,14 @@ class Index:
         forms = ((*form, row) for row, entry in numbered for form in list_word_forms(entry))
         self.db.executemany("INSERT INTO forms VALUES (?, ?, ?, ?)", forms)
         self.db.executemany(
-            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 (
                     row,
                     entry.file,
                     hashes[original],
                     entry.line,
+                    entry.rank,
                     entry.id and entry.id.upper(),
                     original.ref,
                     *_list_column_values(entry),
@@ -140,7 +141,7 @@ class Index:
 
     def select_rows(self, condition: str, values: Sequence[object] = ()) -> list[int]:
         """The rows that meet an SQL condition, by file and line."""
-        found = self.db.execute(f"SELECT row FROM entries WHERE {condition} ORDER BY file, line", values)
+        found = self.db.execute(f"SELECT row FROM entries WHERE {condition} ORDER BY file, line, rank", values)
         return [row for (row,) in found]
 
     def select_latest_rows(self, condition: str, limit: int) -> list[int]:
@@ -217,11 +218,11 @@ class Index:
         ids = f"SELECT id FROM entries WHERE row IN ({chosen})"
         shared_ids = self.db.execute(f"SELECT id FROM entries WHERE id IN ({ids}) GROUP BY id HAVING count(*) > 1")
         shared = {identifier for (identifier,) in shared_ids}
-        columns = "row, file, line, text, group_date, id, ref"
+        columns = "row, file, line, entries.rank, text, group_date, id, ref"
         query = f"SELECT {columns} FROM entries JOIN words ON words.rowid = row WHERE row IN ({chosen})"
         found = {}
-        for row, file, line, text, group_date, identifier, ref in self.db.execute(query):
-            entry = restore_entry(file, line, text, group_date)
+        for row, file, line, rank, text, group_date, identifier, ref in self.db.execute(query):
+            entry = restore_entry(file, line, text, group_date, rank)
             name = entry.id if entry.id and identifier not in shared else ref
             found[row] = Indexed(entry, name, ref)
         return {row: found[row] for row in rows}

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from learnings.base.text import collapse_whitespace
-from learnings.logs.entry import Entry
+from learnings.logs.entry import Entry, Place
 from learnings.logs.logbook import Logbook
 from learnings.logs.sections import read_first_paragraph
 from learnings.recall.boot_rules import is_covered
@@ -61,7 +61,7 @@ def find_current_lessons(book: Logbook, index: Index, rows: Sequence[int]) -> di
     return {found: _find_last_word(lesson, newest_first) for found, lesson in lessons.items()}
 
 
-def _rank_by_age(lesson: Lesson) -> tuple[float, tuple[str, int]]:
+def _rank_by_age(lesson: Lesson) -> tuple[float, Place]:
     """A sighting says the summary again, but not the advice, so advice is as old as its entry."""
     entry = lesson.entry
     said = entry.logged if entry.part("fix") or not entry.times else entry.times[-1]
@@ -115,7 +115,7 @@ class _Decisions:
         """The entry that supersedes it, or that it was folded into."""
         successors = [self._superseding[name] for name in _list_names(found) if name in self._superseding]
         for name in found.entry.links("superseded_by") + found.entry.links("duplicate_of"):
-            successors += self._index.load(self._index.select_named_rows(name)).values()
+            successors += self._index.load(self._index.select_named_rows(self._book.update_name(name))).values()
         others = (other for other in successors if other.entry.place != found.entry.place)
         return next((other for other in others if self.may_brief(other.entry)), None)
 
@@ -124,13 +124,17 @@ class _Decisions:
         """The entries that say what they supersede, by the names that they give."""
         names = self._index.read_supersessions()
         loaded = self._index.load(list(names))
-        return {name: loaded[row] for row in names for name in names[row] if self.may_brief(loaded[row].entry)}
+        rows = [row for row in names if self.may_brief(loaded[row].entry)]
+        return {name: loaded[row] for row in rows for name in self._update_names(names[row])}
+
+    def _update_names(self, names: list[str]) -> list[str]:
+        return [self._book.update_name(name).upper() for name in names]
 
     def _apply_refusals(self, lesson: Lesson, found: Indexed) -> Lesson | None:
         """None if a withdrawn rule says what the lesson does. If another rule was drawn from it, it gets a caveat."""
         terms = set(extract_subject(lesson.instruction))
         for rule in self._withdrawn:
-            is_cited = not set(_list_names(found)).isdisjoint(rule.evidence)
+            is_cited = not set(_list_names(found)).isdisjoint(self._update_names(rule.evidence))
             is_close = is_cited and (is_covered(terms, rule.terms) or is_covered(rule.terms, terms))
             if (is_close or terms == rule.terms) and not are_opposites(lesson.instruction, rule.text):
                 return None
@@ -169,7 +173,7 @@ def _list_outcomes(proposals: list[Entry]) -> Iterator[tuple[Entry, str]]:
 
 
 def _read_rule(text: str, proposal: Entry, outcome: str) -> _Rule:
-    return _Rule(text, set(extract_subject(text)), [name.upper() for name in proposal.evidence], outcome)
+    return _Rule(text, set(extract_subject(text)), proposal.evidence, outcome)
 
 
 def _is_same_rule(a: _Rule, b: _Rule) -> bool:

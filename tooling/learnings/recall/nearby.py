@@ -84,11 +84,12 @@ def find_patterns_around(book: Logbook, entry: Entry) -> tuple[Pattern, Patterns
             return None
         key = entry.value("pattern_key") or ""
         rows = _find_near_rows(index, count_entry_terms(entry), entry.summary or "", key, _MOST_COPIES)
-        found = _load_with_linked(index, [*index.select_rows("file = ? AND line = ?", entry.place), *rows])
+        own_rows = index.select_rows("file = ? AND line = ? AND rank = ?", entry.place)
+        found = _load_with_linked(book, index, own_rows + rows)
         named = {name: indexed.entry for indexed in found for name in (indexed.name.upper(), indexed.ref.upper())}
 
         def resolve(source: Entry, field: str) -> list[Entry]:
-            targets = (named.get(name.upper()) for name in source.links(field))
+            targets = (named.get(book.update_name(name).upper()) for name in source.links(field))
             return [target for target in targets if target is not None and target is not source]
 
         entries = sorted((indexed.entry for indexed in found), key=lambda indexed: indexed.place)
@@ -142,10 +143,10 @@ def follow_folds(book: Logbook, entry: Entry) -> Entry:
     return entry
 
 
-def _load_with_linked(index: Index, rows: list[int]) -> list[Indexed]:
+def _load_with_linked(book: Logbook, index: Index, rows: list[int]) -> list[Indexed]:
     """The entries of these rows, then all that a fold or a separation links to them, however indirectly."""
     found = index.load(list(dict.fromkeys(rows)))
-    links = index.read_links()
+    links = {row: [book.update_name(name).upper() for name in names] for row, names in index.read_links().items()}
     while True:
         names = {name.upper() for indexed in found.values() for name in (indexed.name, indexed.ref)}
         wanted = {name for row in found for name in links.get(row, ())} - names

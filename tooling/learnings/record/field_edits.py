@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from learnings.base.source import Edit
 from learnings.logs.bullets import may_end_a_run
+from learnings.logs.dated_lines import read_stamp
 from learnings.logs.entry import Entry
 from learnings.logs.fences import find_quoted_ranges
 from learnings.logs.fields import OUTPUT_PARTS, Field
@@ -65,20 +66,18 @@ def _add_to_note(entry: Entry, fields: list[tuple[str, str]], end: int | None) -
             text += " "
     else:
         position = len(entry.first_line) if end is None else end
-        text = "".join(f"\n{_choose_bullet(entry)}{_format_label(entry, label)}: {value}" for label, value in fields)
+        bullet = "- " if entry.first_line.lstrip().startswith("#") else "  - "
+        text = "".join(f"\n{bullet}{_format_label(entry, label)}: {value}" for label, value in fields)
+        if read_stamp(entry.text):  # without a blank line, Markdown takes the next note for more of the last field
+            text += "\n" * (2 - min(entry.text.count("\n", position), 2))
     return [Edit(entry.start + position, entry.start + position, text)] if fields else []
 
 
-def _choose_bullet(entry: Entry) -> str:
-    if entry.first_line.lstrip().startswith("#"):
-        return "- "
-    return "  * " if may_end_a_run(entry.first_line) else "  - "
-
-
 def _format_label(entry: Entry, label: str) -> str:
-    """In a section that may hold a tool's output, a Status or Priority is read only in bold."""
+    """Bold tells a field from a tool's output, and from the mark that an earlier release put on several notes."""
     ends_in_output = bool(entry.sections) and entry.sections[-1].part in OUTPUT_PARTS
-    return f"**{label}**" if ends_in_output and label in ("Status", "Priority") else label
+    is_bold = may_end_a_run(entry.first_line) or (ends_in_output and label in ("Status", "Priority"))
+    return f"**{label}**" if is_bold else label
 
 
 def _find_body_end(entry: Entry) -> int | None:

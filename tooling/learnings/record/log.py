@@ -150,7 +150,8 @@ def _measure_file_age(book: Logbook, entry: Entry) -> float:
 def _create_entry(draft: Draft, report: Report, near: list[Near], linked: Near | None) -> Logged:
     identifier = make_id(draft.book, PREFIXES[report.kind], report.when)
     file = draft.book.workspace.log_name(report.kind)
-    draft.do(Add(file, identifier, compose_entry(identifier, report, linked.name if linked else "")))
+    see_also = draft.book.format_link(linked.name) if linked else ""
+    draft.do(Add(file, identifier, compose_entry(identifier, report, see_also)))
     return Logged(draft.log(file).entries[-1], "created", near, linked)
 
 
@@ -185,7 +186,8 @@ def _fold_in(draft: Draft, report: Report, entry: Entry, fresh: Entry, near: lis
     The same time in both entries makes one incident. A bare day would count twice, so it stays in `fresh` alone.
     """
     finder = make_amend(draft.book, entry)  # an empty step, to find the entry again once the text has moved
-    draft.do(make_amend(draft.book, fresh, lines=[("Duplicate-Of", draft.book.name_of(entry))]))
+    link = draft.book.format_link(draft.book.name_of(entry))
+    draft.do(make_amend(draft.book, fresh, lines=[("Duplicate-Of", link)]))
     entry = find_amended_entry(draft.book, finder) or entry
     return _add_sightings(draft, report, entry, near, [compose_sighting(report, entry)] if report.when.time else [])
 

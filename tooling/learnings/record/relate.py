@@ -44,7 +44,8 @@ def _link_entries(draft: Draft, target: Entry, others: Sequence[Entry], label: s
     # The kept entry must not point back at those folded into it.
     outdated = [*contrary, *_SAME] if label in _SAME else contrary
     steps = [make_amend(book, target, unlinks=find_links(target, outdated, others))]
+    link = book.format_link(book.name_of(target))
     for entry in dict.fromkeys(others):
-        lines = [] if target in book.linked(entry, read_field_key(label)) else [(label, book.name_of(target))]
+        lines = [] if target in book.linked(entry, read_field_key(label)) else [(label, link)]
         steps.append(make_amend(book, entry, lines=lines, unlinks=find_links(entry, contrary, [target])))
     draft.do(*steps)

@@ -10,7 +10,7 @@ from learnings.logs.entry import Entry
 from learnings.logs.formatters import is_same_text
 from learnings.logs.logbook import Logbook
 from learnings.logs.sightings import read_sighting
-from learnings.logs.vocabulary import read_field_key
+from learnings.logs.vocabulary import LINK_END, read_field_key
 from learnings.record.field_edits import add_fields, remove_field, replace_field
 
 
@@ -166,7 +166,7 @@ def _remove_links(entry: Entry, unlinks: list[tuple[str, str]]) -> Iterator[Edit
     for field in entry.fields:
         rest = field.value
         for name in (name for label, name in unlinks if read_field_key(label) == field.key):
-            rest = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])[, ]*", "", rest)
+            rest = re.sub(rf"(?<![\w-]){re.escape(name)}{LINK_END}[, ]*", "", rest)
         if rest != field.value:
             yield (
                 replace_field(entry, field, rest.strip(", ")) if re.search(r"\w", rest) else remove_field(entry, field)

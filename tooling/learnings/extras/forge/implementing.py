@@ -90,7 +90,7 @@ def prepare_work(
             "refused", f"{request} is {entry.status}; reopen it with `learnings resolve {request} --status pending`"
         )
     for waiting in find_draft_proposals(book, None, "pending"):
-        if request in waiting.entry.evidence:
+        if request in map(book.update_name, waiting.entry.evidence):
             raise LearningsError("exists", f"{waiting.id} answers {request} and is waiting; apply or reject it first")
     folder = locate_forge_state(workspace, "implement", request).resolve()
     earlier = _find_latest_run(workspace, folder)

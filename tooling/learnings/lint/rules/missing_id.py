@@ -39,7 +39,7 @@ def fix(book: Logbook, logs: list[Log]) -> Edits:
         notes = [entry for entry in log.entries if not entry.id and entry.logged and not isinstance(entry, Row)]
         headed = [entry for entry in notes if _has_heading(entry)]
         for chosen in (notes, headed):
-            trial = [edit for entry in chosen for edit in _insert_id(entry, choose_new_id(book, entry, taken))]
+            trial = [edit for entry in chosen for edit in _insert_id(log, entry, choose_new_id(book, entry, taken))]
             trial += _add_separating_headings(log, set(chosen))
             after = scan_log(log.name, log.source.spliced(trial), encoding=log.source.named).entries if trial else []
             if _read_facts(after) == _read_facts(log.entries):
@@ -64,14 +64,20 @@ def _read_facts(entries: list[Entry]) -> list[tuple[object, ...]]:
     return [(entry.kind, entry.logged, entry.status, entry.priority, entry.count) for entry in entries]
 
 
-def _insert_id(entry: Entry, identifier: str) -> list[Edit]:
-    """The edits that make the note's first line a heading with this ID, and add its date as Logged if it has none."""
-    marks = _LEADING_MARKS.match(entry.first_line)
+def _insert_id(log: Log, entry: Entry, identifier: str) -> list[Edit]:
+    """The edits that make the note's opening a heading with this ID, and add its date as Logged if it has none."""
+    marks = _LEADING_MARKS.match(entry.opening)
     assert marks
-    start, end = entry.start + marks.end(), entry.start + len(entry.first_line)
-    label = "" if read_id(entry.first_line[marks.end() :]) else f"[{identifier}] "  # a bullet may lead with its own
-    heading = Edit(start, start, label) if marks["hashes"] else Edit(entry.start, start, f"## {label}")
-    if entry.when("logged"):
-        return [heading]
-    gap = "" if entry.text.startswith("\n\n", len(entry.first_line)) else "\n"
-    return [heading, Edit(end, end, f"\n\n**Logged**: {entry.logged}{gap}")]
+    title = entry.opening[marks.end() :]
+    label = "" if read_id(title) else f"[{identifier}] "  # a bullet may lead with its own
+    lead = marks[0] if marks["hashes"] else "## "
+    if entry.start and log.source.text[entry.start - 1] != "\n":  # a formatter has joined it to the note before
+        lead = f"\n\n{lead}"
+    start, end = entry.start, entry.start + entry.opening_end
+    edits = [Edit(start, start + marks.end(), lead + label)]
+    if entry.opening != entry.first_line:
+        edits.append(Edit(start + marks.end(), end, title))
+    if not entry.when("logged"):
+        gap = "" if entry.text.startswith("\n\n", entry.opening_end) else "\n"
+        edits.append(Edit(end, end, f"\n\n**Logged**: {entry.logged}{gap}"))
+    return edits
