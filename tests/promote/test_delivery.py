@@ -179,20 +179,73 @@ def test_only_an_order_to_use_the_old_folder_is_reported(space, line, count):
     assert [check["name"] for check in space.json("doctor", "--quick")["checks"]].count("old-folder") == count
 
 
-def test_lines_that_name_the_old_folder_become_proposals_once(space):
-    lines = ["- Log errors to `.learnings/ERRORS.md`.", "1. Read .learnings/ first.", "- Never write to `.learnings/`."]
-    path = ready(space, agents="\n".join(["# Agent\n", *lines, ""]))
+OLD_ORDERS = """# Agent
+
+## Notes in .learnings/
+
+- Log errors to `.learnings/ERRORS.md`.
+- Log errors to `.learnings/ERRORS.md`.
+- Log errors to `memory/learnings/ERRORS.md`.
+- Never write to
+  `.learnings/`.
+
+| What | Where |
+|---|---|
+| Errors | .learnings/ERRORS.md |
+
+```sh
+  cat .learnings/*.md
+```
+"""
+
+
+def migrate(space):
     (space.root / ".learnings").mkdir()
     (space.root / ".learnings/ERRORS.md").write_text(entry("ERR-20260301-AAA", "The printer jammed."))
     for _ in range(2):
         space.run("init", "--migrate", "--yes")
-    waiting = [each.id for each in space.book().proposals if each.status == "pending"]
-    assert len(waiting) == 2 and lines[0] in path.read_text()
-    for name in waiting:
-        space.run("apply", name, "--yes")
-    text = path.read_text()
-    assert "- Log errors to `memory/learnings/ERRORS.md`." in text and "1. Read memory/learnings/ first." in text
-    assert lines[2] in text
+    return [each.id for each in space.book().proposals if each.status == "pending"]
+
+
+def find_old_folder_fixes(space):
+    checks = space.json("doctor", "--quick", code=None)["checks"]
+    return [check["fix"] for check in checks if check["name"] == "old-folder"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_all_lines_that_name_the_old_folder_become_one_proposal(space, line_end):
+    path = ready(space)
+    path.write_bytes(OLD_ORDERS.replace("\n", line_end).encode())
+    [name] = migrate(space)
+    before = path.read_bytes()
+    assert find_old_folder_fixes(space) == [f"learnings apply {name}"] * 5
+
+    space.run("apply", name, "--yes")
+    expected = before.replace(b".learnings/", b"memory/learnings/").replace(b"`memory/learnings/`", b"`.learnings/`")
+    assert (path.read_bytes(), find_old_folder_fixes(space)) == (expected, [])
+    assert space.json("lint", "--select=boot-file-changed")["findings"] == []
+
+    space.run("revert", name, "--yes")
+    assert path.read_bytes() == before
+    assert space.json("lint", "--select=boot-file-changed")["findings"] == []
+
+
+def test_an_approved_rule_that_names_the_old_folder_is_replaced_without_drift(space):
+    path = ready(space)
+    space.run("apply", space.json("propose", "Read .learnings/ first.", "--owner-asked")["id"], "--yes")
+    [name] = migrate(space)
+    space.run("apply", name, "--yes")
+    assert f"- Read memory/learnings/ first. <!-- {name} -->" in path.read_text()
+    assert space.json("lint", "--select=rule-drift")["findings"] == []
+
+
+def test_a_rewording_leaves_identity_files_and_lines_that_changed_since(space):
+    path = ready(space, agents="# Agent\n\n- Log errors to .learnings/ERRORS.md.\n")
+    (space.root / "SOUL.md").write_text("I keep my notes in .learnings/.\n")
+    [name] = migrate(space)
+    path.write_text(path.read_text().replace("Log errors", "Log nothing"))
+    assert "no longer names" in refusal(space, "apply", name, "--yes")["message"]
+    assert find_old_folder_fixes(space) == ["write memory/learnings for .learnings there"] * 2
 
 
 @NEEDS_CASE

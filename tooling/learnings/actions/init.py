@@ -98,7 +98,7 @@ def set_up_workspace(workspace: Workspace, request: InitRequest, maintainer: Mai
         yield pointer
     if request.migrates and not (workspace.root / UPSTREAM_FOLDER).is_symlink():
         for proposal in change_logs(workspace, propose_rewordings, request.dry_run):
-            change = f"{proposal.id} would send a line of {proposal.target} to {LOG_FOLDER}/"
+            change = f"{proposal.id} would make {proposal.target} name {LOG_FOLDER}/"
             yield Step(f"{change}: learnings apply {proposal.id}")
     yield from map(Step, _set_up_chat(workspace, request))
     if request.schedules and request.dry_run:

@@ -68,13 +68,13 @@ def diff_boot_files(book: Logbook) -> dict[str, str]:
 
 
 def _accept_removals(book: Logbook, history: History, texts: dict[str, str]) -> None:
-    """Carry into the baselines, once, each removal or move that was applied or reverted. They leave no marker."""
+    """Carry into the baselines, once, each applied or reverted change that leaves no marker, such as a move."""
     for proposal in list_proposals(book, "applied", "reverted"):
         fact = f"{proposal.id} in the baselines"
         if not proposal.removes or (history.fact(fact) or "reverted") == proposal.status:
             continue
         history.set_fact(fact, str(proposal.status))
-        lines = f"{proposal.excerpt}\n{proposal.noted('before')}".split("\n")
+        lines = "\n".join([proposal.excerpt, proposal.noted("before"), proposal.noted("written")]).split("\n")
         for name, old in history.db.execute("SELECT file, text FROM baselines").fetchall():
             if name in texts and name in (proposal.source, proposal.target) and old != _EXISTS:
                 new = _merge_lines(old, texts[name], set(map(make_text_key, lines)))
@@ -103,7 +103,9 @@ def _strip_rules(book: Logbook, name: str, text: str, is_old: bool) -> str:
     decided = [
         proposal for proposal in list_proposals(book, "applied", "reverted") if proposal.target.lower() == name.lower()
     ]
-    sections = {simplify_name(proposal.section) for proposal in decided if proposal.kind != "removal"}
+    sections = {
+        simplify_name(proposal.section) for proposal in decided if proposal.kind not in ("removal", "rewording")
+    }
     decided = [proposal for proposal in decided if not (proposal.removes or proposal.stands_in)]
     rules = {normalise_rule(proposal.rule) for proposal in decided if is_old or proposal.status == "applied"}
     replaced = (proposal.noted("replaced") for proposal in decided if is_old or proposal.status == "reverted")

@@ -13,8 +13,9 @@ from learnings.promote.baseline import diff_boot_files, drop_receipts, keep_rece
 from learnings.promote.checks import Backtest
 from learnings.promote.evidence import Evidence, recount_evidence
 from learnings.promote.plan import FindInstaller, Plan
-from learnings.promote.proposal import REMOVING_KINDS, Proposal, find_proposal, format_undo_field, list_proposals
+from learnings.promote.proposal import Proposal, find_proposal, format_undo_field, list_proposals
 from learnings.promote.removals import REMOVAL_INSTALLER
+from learnings.promote.rewordings import REWORDING_INSTALLER
 from learnings.promote.rules import RULE_INSTALLER
 from learnings.recall.patterns import Patterns, find_patterns
 from learnings.record.draft import Draft
@@ -23,7 +24,12 @@ from learnings.record.joint_change import change_together
 from learnings.record.session import change_logs
 from learnings.record.steps import Add, Amend, make_amend
 
-_OWN_INSTALLERS = {"rule": RULE_INSTALLER, **dict.fromkeys(REMOVING_KINDS, REMOVAL_INSTALLER)}
+_OWN_INSTALLERS = {
+    "rule": RULE_INSTALLER,
+    "removal": REMOVAL_INSTALLER,
+    "move": REMOVAL_INSTALLER,
+    "rewording": REWORDING_INSTALLER,
+}
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,19 @@ def preview_decision(
     plan = _make_plan(book, proposal, find_installer, reverts, as_value(elsewhere))
     evidence = recount_evidence(book, patterns or find_patterns(book), proposal.entry.evidence, bool(proposal.replaces))
     return Preview(book, proposal, evidence, plan, find_installer, reverts, as_value(elsewhere))
+
+
+def try_installing(book: Logbook, proposal: Proposal) -> None:
+    """Raise what `apply` would, for a proposal that changes a boot file."""
+    _OWN_INSTALLERS[proposal.kind].install(book, proposal)
+
+
+def can_apply(book: Logbook, proposal: Proposal) -> bool:
+    try:
+        try_installing(book, proposal)
+    except LearningsError:
+        return False
+    return proposal.status == "pending"
 
 
 def _require_status(proposal: Proposal, status: str) -> None:

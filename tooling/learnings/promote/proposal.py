@@ -15,12 +15,13 @@ from learnings.logs.entry import Entry
 from learnings.logs.formatters import is_same_text, normalise_markup, unescape_marks
 from learnings.logs.logbook import Logbook
 from learnings.logs.vocabulary import simplify_name
+from learnings.logs.workspace import LOG_FOLDER
 from learnings.promote.bullets import Block
 from learnings.promote.checks import RuleCheck, read_check
 
 DEFAULT_TARGET = "AGENTS.md"
 DEFAULT_SECTION = "Learned rules"
-REMOVING_KINDS = ("removal", "move")
+REMOVING_KINDS = ("removal", "move", "rewording")
 KINDS = ("rule", *REMOVING_KINDS, "fact", "runbook", "skill", "hook", "plugin", "prompt")
 _READS_AS_MARKUP = r"[|｜·<>`\x7f-\x9f\u2028\u2029\ufeff]|#(?= \[)|(?<=\s)(?:\*(?=\*)|_(?=_))"
 _REMARK_AFTER_FILE = r"(?i)(?<=\.md)`?(?: *[(（]| +[—–-] ).*"
@@ -41,7 +42,7 @@ class Proposal:
 
     @property
     def removes(self) -> bool:
-        """Whether it takes text out of a file, for good or to put it elsewhere."""
+        """Whether it takes text out of a file: for good, to put it elsewhere, or to put it back reworded."""
         return self.kind in REMOVING_KINDS
 
     @property
@@ -51,7 +52,7 @@ class Proposal:
 
     @cached_property
     def excerpt(self) -> str:
-        """The text that it removes or moves."""
+        """The text that it removes, moves or rewords."""
         return self._unwrap_body(self._find_body("text"))
 
     @property
@@ -99,7 +100,7 @@ class Proposal:
     @property
     def target(self) -> str:
         """The file alone: by hand, a remark may follow it, as in "AGENTS.md (Tools section)"."""
-        if self.kind == "removal":
+        if self.removes and self.kind != "move":
             return self.source
         return re.sub(_REMARK_AFTER_FILE, "", self.head("target")) or DEFAULT_TARGET
 
@@ -230,6 +231,8 @@ class Proposal:
 def describe_removal(kind: str, source: str, target: str, words: str) -> str:
     if kind == "removal":
         return f"Remove from {source}: {words}"
+    if kind == "rewording":
+        return f"Name {LOG_FOLDER}/ in {source}, where it says: {words}"
     return f"Move within {source}: {words}" if source == target else f"Move from {source} to {target}: {words}"
 
 

@@ -100,13 +100,6 @@ def warn_of_obstacles(workspace: Workspace, name: str, text: str, placed: Block)
         yield f"It goes to {name}, {cause}. To mend that: {fix}" if fix else f"It goes to {name}, {cause}."
 
 
-def can_apply(book: Logbook, proposal: Proposal) -> bool:
-    try:
-        return proposal.status == "pending" and bool(_plan_install(book, proposal))
-    except LearningsError:
-        return False
-
-
 def _read_target(book: Logbook, proposal: Proposal) -> tuple[str, bytes | None]:
     """The name of the proposal's boot file, and its bytes, or None if it does not exist yet."""
     workspace = book.workspace

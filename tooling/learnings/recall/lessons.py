@@ -146,7 +146,7 @@ class _Decisions:
     def _withdrawn(self) -> list[_Rule]:
         """The rules that the maintainer decided against, and did not approve in the end."""
         proposals = [found.entry for found in self._index.load(self._index.select_rows("kind = 'proposal'")).values()]
-        proposals = [proposal for proposal in proposals if proposal.title != "move"]  # a moved rule still stands
+        proposals = [each for each in proposals if each.title not in ("move", "rewording")]  # its rule still stands
         outcomes = dict(_list_outcomes(proposals))
         approved = [
             _read_rule(each.summary or "", each, "applied") for each in proposals if outcomes[each] == "applied"

@@ -9,12 +9,12 @@ from learnings.base.errors import LearningsError
 from learnings.base.secrets import redact
 from learnings.base.text import format_count
 from learnings.logs.logbook import Logbook
+from learnings.promote.decide import try_installing
 from learnings.promote.drift import PROBLEMS, Placed, find_unapproved_markers, find_without_receipt
 from learnings.promote.effect import RECURRING, Effect
 from learnings.promote.evidence import recount_evidence
 from learnings.promote.proposal import DEFAULT_TARGET, Proposal, list_proposals
 from learnings.promote.propose import Request
-from learnings.promote.removals import REMOVAL_INSTALLER
 from learnings.promote.rules import find_standing_rule
 from learnings.promote.safety import find_injection_signs
 from learnings.promote.targets import validate_target
@@ -131,7 +131,7 @@ def _decide_on_proposal(book: Logbook, patterns: Patterns, proposal: Proposal) -
         str(evidence.tally) if evidence.tally.occurrences else "",
         proposal.basis,
     ]
-    signs = find_injection_signs(proposal.rule) if proposal.kind != "removal" else []
+    signs = find_injection_signs(proposal.rule) if proposal.kind not in ("removal", "rewording") else []
     notes = [f"It reads like an injected order: it {sign}." for sign in signs]
     stands = proposal.check and find_standing_rule(book, proposal.rule)
     if evidence.shortfall and not (proposal.basis or stands) and proposal.kind == "rule":
@@ -171,7 +171,7 @@ def _find_refusal(book: Logbook, proposal: Proposal) -> str | None:
         if proposal.kind == "rule":
             validate_target(book.workspace, proposal.target)
         elif proposal.removes:
-            REMOVAL_INSTALLER.install(book, proposal)
+            try_installing(book, proposal)
     except LearningsError as error:
         return redact(error.message)
     return None

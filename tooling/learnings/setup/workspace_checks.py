@@ -11,10 +11,10 @@ from learnings.hosts.tokens import estimate_tokens
 from learnings.logs.logbook import Logbook
 from learnings.logs.vocabulary import infer_file_kind
 from learnings.promote.bullets import Block
+from learnings.promote.decide import can_apply
 from learnings.promote.drift import group_by_obstacle
 from learnings.promote.placeholders import find_placeholders
 from learnings.promote.proposal import DEFAULT_SECTION, list_proposals
-from learnings.promote.rules import can_apply
 from learnings.promote.standing_rules import read_rules, read_text
 from learnings.promote.targets import (
     compute_boot_limits,
