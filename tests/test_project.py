@@ -55,14 +55,25 @@ def test_each_layer_imports_only_those_above_it_and_the_registry():
     assert upward == []
 
 
+HOST_FACTS = [
+    r"^(?:\*\*/)?(?:AGENTS|BOOT\w*|CLAUDE[\w.]*|HEARTBEAT|HOOK|IDENTITY|MEMORY|SOUL|TOOLS|USER)\.md$",  # its files
+    r"(?:^|[/\\])\.(?:openclaw|clawdbot|clawd?hub|hermes|claude|agents)\b",  # its folders
+    r"openclaw(?:\.json|\.plugin|-agent)",
+    r"\b(?:OPENCLAW|CODEX|HERMES|CLAUDE)_\w+|CLAUDECODE|^NO_REPLY$",  # its variables and directives
+    r"\b2026\.\d|## Tools",  # its versions, and what they changed
+]
+HOST_ACCESS = {"read_config", "find_openclaw_folder", "find_hermes_home", "run_openclaw", "ask_openclaw"}
+
+
 def test_only_the_descriptions_of_hosts_know_their_facts():
-    files = r"^(?:BOOT\w*|CLAUDE|HEARTBEAT|HOOK|MEMORY|SOUL|TOOLS|USER)\.md$"
-    facts = rf"{files}|^NO_REPLY$|\.openclaw|\.clawd?hub|\.hermes|openclaw\.\w"
     found = []
-    for path in (path for layer in LAYERS[2:-1] for path in (PACKAGE / layer).rglob("*.py")):
-        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        texts = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-        found += [f"{path.name}: {text}" for text in texts if re.search(facts, text)]
+    for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("hosts/*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
+        found += [f"{path.name}: {text}" for text in texts if re.search("|".join(HOST_FACTS), text)]
+        names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+        found += [f"{path.name} calls {name}" for name in names & HOST_ACCESS]
     assert found == []
 
 

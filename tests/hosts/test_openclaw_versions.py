@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from learnings.hosts.openclaw import OpenClaw
+from learnings.hosts.openclaw_plugins import install_plugin
 from support import Space, run
 
 UPSTREAM = "---\nname: {}\ndescription: Keeps notes.\n---\nWrite lessons to .learnings/.\n"
@@ -118,7 +118,7 @@ def test_a_version_that_cannot_schedule_a_command_gets_one_for_the_systems_cron(
 @pytest.mark.parametrize(("version", "flags"), [("2026.7.35", []), ("2026.8.2", ["--accept-capabilities"])])
 def test_capabilities_are_accepted_only_where_that_flag_exists(agent, install, version, flags):
     calls = install(version)
-    OpenClaw(agent.root).install_plugin(Path("plugin"))
+    install_plugin(Path("plugin"), agent.root)
     assert calls.read_text().split() == ["plugins", "install", "plugin", "--force", *flags]
 
 

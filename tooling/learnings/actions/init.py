@@ -149,7 +149,8 @@ def _offer_pointer(workspace: Workspace, dry_run: bool, maintainer: Maintainer) 
         if not (obstacle.sessions or (workspace.root / workspace.host.rule_file).exists()):
             return Step(f"The pointer belongs in {workspace.host.rule_file}, {obstacle.cause}; {obstacle.fix}")
     if not find_pointer_target(workspace):
-        return Step("There is no AGENTS.md yet. Once the host has written one, run this again to add the pointer.")
+        name = workspace.host.rule_file
+        return Step(f"There is no {name} yet. Once the host has written one, run this again to add the pointer.")
     proposal = change_logs(workspace, propose_pointer, dry_run)
     if not proposal:
         return None

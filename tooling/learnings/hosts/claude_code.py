@@ -8,12 +8,17 @@ from types import MappingProxyType
 
 from learnings.hosts.host import Host
 
+LOCAL_SETTINGS = ".claude/settings.local.json"  # a project's settings that are not shared
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"  # names the project to a hook
+
 
 class ClaudeCode(Host):
     name = "Claude Code"
     shell_markers = MappingProxyType({"CLAUDECODE": "1"})
     instruction_files = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
     rule_files = ("CLAUDE.md", "AGENTS.md")
+    nested_instructions = ("**/CLAUDE.md", "**/CLAUDE.local.md", "**/.claude/rules/")
+    setting_patterns = ("**/.claude/settings*.json",)
 
     @property
     def rule_file(self) -> str:

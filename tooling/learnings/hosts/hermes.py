@@ -8,9 +8,10 @@ from pathlib import Path
 from types import MappingProxyType
 
 from learnings.base.errors import LearningsError
+from learnings.base.nested import get_setting
 from learnings.hosts import hermes_config as configuration
 from learnings.hosts.host import Agent, Budget, Check, Host, Job, Objection, Obstacle
-from learnings.hosts.openclaw_config import Config, get_setting
+from learnings.hosts.openclaw_config import Config
 
 DATABASE_TABLES = frozenset({"schema_version", "sessions", "messages"})  # of state.db, which holds its transcripts
 SMALLEST_LIMIT, _LARGEST_LIMIT = 20_000, 500_000

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from learnings.base.errors import LearningsError
 from learnings.base.files import read_bytes
+from learnings.base.nested import get_setting
 from learnings.base.screen import quote_word
 from learnings.base.skill import SKILL_NAME
 from learnings.hosts.command_folder import INSTALL_COMMAND, find_command_folder, read_inherited_path
@@ -23,7 +24,6 @@ from learnings.hosts.hermes_config import (
     works_on_this_machine,
 )
 from learnings.hosts.host import Check
-from learnings.hosts.openclaw_config import get_setting
 
 _SWITCHED_ON = ("true", "on", "yes", "1", "approve", "enabled")
 

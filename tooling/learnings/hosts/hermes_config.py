@@ -7,8 +7,9 @@ from pathlib import Path
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import read_bytes
+from learnings.base.nested import get_section, get_setting
 from learnings.base.source import Source
-from learnings.hosts.openclaw_config import Config, get_section, get_setting
+from learnings.hosts.openclaw_config import Config
 
 MOUNT_SETTING = "docker_mount_cwd_to_workspace"
 

@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import find_other_spellings
 
+AGENTS_FILE = "AGENTS.md"  # every host that we know can load it
 IDENTITY_FILES = ("SOUL.md", "IDENTITY.md")
 NO_REPLY = "NO_REPLY"  # the schedulers of OpenClaw and Hermes deliver nothing for this
 
@@ -61,6 +62,7 @@ class Templates(NamedTuple):
     """The files that a host writes into a new workspace, and the placeholders in them."""
 
     task_files: tuple[str, ...]  # they hold tasks, not standing instructions
+    first_chat_file: str  # one of those, which the agent deletes when it is done
     notes_file: str  # the agent's own notes
     fact_files: tuple[str, ...]  # they hold mostly facts
     blank: str  # a regular expression for a line whose value is still missing
@@ -88,8 +90,12 @@ class Host:
     unsupported_parts: ClassVar[tuple[str, ...]] = ()  # the optional parts that do not work on it
     shell_markers: ClassVar[Mapping[str, str]]  # each variable that marks its agent's shell, and how its value starts
     instruction_files: ClassVar[tuple[str, ...]]  # every file of a workspace that any version of it may load
-    rule_files: ClassVar[tuple[str, ...]] = ("AGENTS.md",)  # where its users usually keep their rules
+    rule_files: ClassVar[tuple[str, ...]] = (AGENTS_FILE,)  # where its users usually keep their rules
     manifests: ClassVar[tuple[str, ...]] = ("SKILL.md",)  # it loads no skill, hook or plugin without one
+    nested_instructions: ClassVar[tuple[str, ...]] = ()  # patterns for the instructions that it loads from subfolders
+    setting_patterns: ClassVar[tuple[str, ...]] = ()  # for the files, in any folder, that say what its agent may do
+    own_skill_folders: ClassVar[tuple[str, ...]] = ()  # those of `skill_folders` that are within the workspace
+    retired_section: ClassVar[str] = ""  # the section of the rule file that takes a retired file's rules
     origin_files: ClassVar[tuple[str, ...]] = ()  # where it notes, in a skill's folder, where the skill came from
     newest_known: ClassVar[str | None] = None  # the newest version whose facts we hold
     skill_depth: ClassVar[int] = 1  # how many levels down a folder of skills it looks
@@ -151,7 +157,7 @@ class Host:
     @property
     def rule_file(self) -> str:
         """Where rules go by default."""
-        return "AGENTS.md"
+        return AGENTS_FILE
 
     @property
     def boot_files(self) -> Mapping[str, tuple[str, ...]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from learnings.base.errors import BadInput, LearningsError
+from learnings.base.nested import get_setting
 from learnings.hosts import openclaw_config as configuration
 from learnings.hosts.host import Agent, Budget, Check, Host, Job, Obstacle, Templates, parse_version
 from learnings.hosts.openclaw_config import Config
@@ -21,8 +22,13 @@ AUTOMATIONS = (2026, 8)  # the scheduler's command is `automations`, not `cron`
 PLUGIN_CONSENT = (2026, 8)  # a plugin's capabilities must be accepted
 HOOKS_BY_AGENT = (2026, 8)  # `hooks list` takes --agent
 LEARNS_UNASKED = (2026, 8)  # dreaming and the Workshop act without approval by default
+OWNER_IN_PLUGINS = (2026, 9)  # a plugin is told whether the owner asks
 
 TRANSCRIPT_DATABASE = "openclaw-agent.sqlite"
+SECRET_FILES = ("auth-profiles.json", "openclaw.json")
+SECRET_PLACES = r"\bauth-profiles\b|\bopenclaw-agent\.sqlite|\.openclaw[/\\]+(?:credentials|openclaw\.json)"  # in code
+OWN_ORIGIN_FILE = ".openclaw/source-origin.json"
+CLAWHUB_FOLDERS = (".clawhub", ".clawdhub")  # in a skill that came from there
 _DIRECTIVE = r"(?i)(no|heartbeat)_(reply|ok)|(media):"  # NO_REPLY, HEARTBEAT_OK or MEDIA:
 _USER_FILE_LIMIT = 4_000
 _LONGEST_DIGEST_LINE = 240
@@ -47,6 +53,7 @@ _NOT_LOADED_IN = {
 }
 _TEMPLATES = Templates(
     task_files=("BOOT.md", "BOOTSTRAP.md"),
+    first_chat_file="BOOTSTRAP.md",
     notes_file="MEMORY.md",
     fact_files=("MEMORY.md", "USER.md", "TOOLS.md"),
     # A hint in italics and brackets where a value belongs, a field with no value, or an order that trails off.
@@ -65,7 +72,7 @@ _TEMPLATES = Templates(
 
 
 def _find_cwd(config: Config, agent: str) -> Path | None:
-    shared = configuration.get_setting(config, "agents", "defaults", "cwd")
+    shared = get_setting(config, "agents", "defaults", "cwd")
     written = str(configuration.read_agents(config)[agent].get("cwd") or shared or "")
     if written.startswith(("~", "$")) or os.path.isabs(written):
         return configuration.expand_path(written)
@@ -79,7 +86,10 @@ class OpenClaw(Host):
     instruction_files = (*_NOT_LOADED_IN, *_TEMPLATES.task_files)
     templates = _TEMPLATES
     manifests = ("SKILL.md", "HOOK.md", "openclaw.plugin.json")
-    origin_files = (".openclaw/source-origin.json", ".clawhub/origin.json", ".clawdhub/origin.json")
+    setting_patterns = ("**/openclaw.json",)
+    own_skill_folders = ("skills", ".agents/skills")
+    retired_section = "Tools"
+    origin_files = (OWN_ORIGIN_FILE, *(f"{folder}/origin.json" for folder in CLAWHUB_FOLDERS))
     newest_known = "2026.9.6"
     skill_depth = 6
 
@@ -148,7 +158,7 @@ class OpenClaw(Host):
 
     @property
     def skill_folders(self) -> list[Path]:
-        own = [self.root / "skills", self.root / ".agents/skills"]
+        own = [self.root / name for name in self.own_skill_folders]
         return [*own, Path.home() / ".agents/skills", configuration.find_openclaw_folder() / "skills"]
 
     def list_obstacles(self, name: str) -> list[Obstacle]:
@@ -278,10 +288,3 @@ class OpenClaw(Host):
         if moved := configuration.read_agents(self.config)[agent].get("agentDir"):
             folders.append(configuration.expand_path(str(moved)))
         return [*(folder / TRANSCRIPT_DATABASE for folder in dict.fromkeys(folders)), home / "sessions"]
-
-    def install_plugin(self, folder: Path) -> str:
-        """Returns what OpenClaw printed."""
-        from learnings.hosts.openclaw_cli import run_openclaw
-
-        consent = ["--accept-capabilities"] if self.is_at_least(PLUGIN_CONSENT) else []
-        return run_openclaw("plugins", "install", str(folder), "--force", *consent, seconds=300)

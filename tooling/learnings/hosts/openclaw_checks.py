@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from learnings.base.errors import LearningsError
+from learnings.base.nested import get_section, get_setting
 from learnings.base.skill import SKILL_NAME
 from learnings.hosts.command_folder import INSTALL_COMMAND, find_command_folder, read_inherited_path
 from learnings.hosts.host import IDENTITY_FILES, Check
 from learnings.hosts.openclaw import LEARNS_UNASKED, OpenClaw
-from learnings.hosts.openclaw_config import expand_path, find_openclaw_folder, get_section, get_setting
+from learnings.hosts.openclaw_config import expand_path, find_openclaw_folder
 from learnings.hosts.openclaw_obstacles import format_agent_change, format_change
 
 # Each setting, the values with which it changes behaviour unasked (None is unset), what it does, and a safe value.

@@ -4,9 +4,10 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 from typing import Any
 
-from learnings.base.errors import LearningsError
+from learnings.base.errors import BadInput, LearningsError
 from learnings.base.progress import show_progress
 from learnings.base.secrets import redact
 from learnings.base.text import collapse_whitespace, strip_escapes
@@ -59,3 +60,14 @@ def get_objects(answer: dict[str, Any], key: str) -> list[dict[str, Any]]:
     """The objects in the list under a key. Anything of another shape is left out."""
     found = answer.get(key)
     return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def find_manual() -> Path:
+    """Beside the program, or, where npm put a stand-in on the PATH, in the package next to that."""
+    if command := locate_openclaw():
+        for parent in Path(os.path.realpath(command)).parents[:3]:
+            for package in (parent, parent / "openclaw", parent / "node_modules/openclaw"):
+                if (package / "openclaw.mjs").is_file() and (package / "docs").is_dir():
+                    return package / "docs"
+    cause = f"there is no manual beside {command}" if command else "`openclaw` is not on the PATH"
+    raise BadInput("no-manual", f"{cause}; name a folder of Markdown with --in")

@@ -8,6 +8,7 @@ from typing import Any
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import read_bytes
+from learnings.base.nested import get_section, get_setting, merge_config
 from learnings.base.source import Source
 
 Config = dict[str, Any]
@@ -123,28 +124,6 @@ def _resolve_includes(value: Any, folder: Path, depth: int) -> Any:
     for name in names:
         included = merge_config(included, _read_config_file(folder / str(name), depth + 1), joins_lists=True)
     return merge_config(included, own, joins_lists=True) if own or included is None else included
-
-
-def merge_config(base: Any, over: Any, joins_lists: bool = False) -> Any:
-    """Merge nested maps. Where both have a value, `over` wins."""
-    if joins_lists and isinstance(base, list) and isinstance(over, list):
-        return base + over
-    if not (isinstance(base, dict) and isinstance(over, dict)):
-        return over
-    return base | {key: merge_config(base.get(key), value, joins_lists) for key, value in over.items()}
-
-
-def get_setting(config: Any, *keys: str) -> Any:
-    """The value under a path of keys, or None."""
-    for key in keys:
-        config = config.get(key) if isinstance(config, dict) else None
-    return config
-
-
-def get_section(config: Any, *keys: str) -> Config:
-    """The map under a path of keys. Empty if it is missing or is not a map."""
-    found = get_setting(config, *keys)
-    return found if isinstance(found, dict) else {}
 
 
 def read_agents(config: Config) -> dict[str, Config]:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from learnings.base.errors import LearningsError
+from learnings.base.nested import get_section, get_setting
 from learnings.base.skill import SKILL_NAME
 from learnings.hosts.host import Check
 from learnings.hosts.openclaw import HOOKS_BY_AGENT, OpenClaw
 from learnings.hosts.openclaw_cli import ask_openclaw, get_objects, locate_openclaw
-from learnings.hosts.openclaw_config import get_section, get_setting
 
 # Each setting, the values that let the agent do more (None is unset), and what it then may do.
 _LOOSE = (

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from learnings.base.nested import get_section, get_setting
 from learnings.base.screen import quote_word
 from learnings.hosts.host import Obstacle
 from learnings.hosts.openclaw import OpenClaw
-from learnings.hosts.openclaw_config import get_section, get_setting, read_agents
+from learnings.hosts.openclaw_config import read_agents
 
 _REJECTS_EVERY_LINK = (2026, 9)  # of earlier versions we assume only that a link may not leave the workspace
 

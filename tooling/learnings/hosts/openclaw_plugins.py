@@ -5,9 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from learnings.base.errors import BadInput, LearningsError
+from learnings.base.nested import merge_config
 from learnings.hosts import openclaw_config as configuration
-from learnings.hosts.openclaw import OpenClaw
+from learnings.hosts.openclaw import PLUGIN_CONSENT, OpenClaw
 from learnings.hosts.openclaw_cli import ask_openclaw, get_objects, run_openclaw
+from learnings.hosts.openclaw_switches import read_config_entry
+
+READS_CONVERSATIONS = {"hooks": {"allowConversationAccess": True}}  # the settings with which a plugin sees prompts
 
 
 def locate_plugin(name: str) -> Path:
@@ -15,32 +19,34 @@ def locate_plugin(name: str) -> Path:
 
 
 def is_plugin_enabled(name: str) -> bool:
-    return locate_plugin(name).exists() and bool(_read_entry(name).get("enabled"))
+    return locate_plugin(name).exists() and bool(read_config_entry("plugin", name).get("enabled"))
+
+
+def install_plugin(folder: Path, root: Path) -> bool:
+    """Returns whether a running gateway took it."""
+    consent = ["--accept-capabilities"] if OpenClaw(root).is_at_least(PLUGIN_CONSENT) else []
+    return "next Gateway start" not in run_openclaw("plugins", "install", str(folder), "--force", *consent, seconds=300)
 
 
 def enable_plugin(name: str, folder: Path, root: Path, settings: dict[str, Any]) -> bool:
     """Install the folder, with these settings in its entry. Returns whether a running gateway took it."""
-    said = OpenClaw(root).install_plugin(folder)
-    present = _read_entry(name)
-    wanted = configuration.merge_config(present, {"enabled": True, **settings})
+    is_running = install_plugin(folder, root)
+    present = read_config_entry("plugin", name)
+    wanted = merge_config(present, {"enabled": True, **settings})
     if wanted != present:
         run_openclaw("config", "set", f"plugins.entries.{name}", json.dumps(wanted), "--strict-json")
     answer = ask_openclaw("plugins", "inspect", name, "--runtime")
     if not any(hook.get("name") == "before_tool_call" for hook in get_objects(answer, "typedHooks")):
         remedy = f"see `openclaw plugins inspect {name} --runtime`, and plugins.allow in its configuration"
         raise LearningsError("openclaw-failed", f"OpenClaw took the plugin but does not load it; {remedy}")
-    return "next Gateway start" not in said
+    return is_running
 
 
 def remove_plugin(name: str) -> None:
     if locate_plugin(name).exists():
         run_openclaw("plugins", "uninstall", name, "--force", seconds=300)
-    if _read_entry(name):
+    if read_config_entry("plugin", name):
         run_openclaw("config", "unset", f"plugins.entries.{name}")
-
-
-def _read_entry(name: str) -> dict[str, Any]:
-    return configuration.get_section(configuration.read_config(), "plugins", "entries", name)
 
 
 def require_agent(root: Path) -> None:

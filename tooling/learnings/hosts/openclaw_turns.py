@@ -3,9 +3,10 @@
 import uuid
 
 from learnings.base.errors import BadInput, LearningsError
+from learnings.base.nested import get_section
 from learnings.hosts.openclaw import OpenClaw
 from learnings.hosts.openclaw_cli import ask_openclaw
-from learnings.hosts.openclaw_config import find_config_path, get_section
+from learnings.hosts.openclaw_config import find_config_path
 
 _SECONDS = 510  # with the time to start, it stays within the ten minutes that a scheduled command gets
 _SECONDS_TO_START = 60

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from learnings.base.errors import LearningsError
+from learnings.base.nested import get_section
 from learnings.base.settings import parse_yaml
-from learnings.hosts.openclaw_config import get_section
 
 SKILL_FILE = "SKILL.md"
 SKILLS_FOLDER = "skills"

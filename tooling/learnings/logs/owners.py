@@ -6,7 +6,7 @@ from pathlib import Path
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.gate.agent_shell import is_agent_shell, list_shell_hosts
-from learnings.hosts.host import Agent
+from learnings.hosts.host import AGENTS_FILE, Agent
 from learnings.hosts.registry import is_agents_home, list_all_agents, list_installed_hosts
 
 
@@ -28,7 +28,7 @@ def choose_own_workspace(start: Path, with_logs: Path | None) -> Path | None:
         if visitors:
             _require_one_workspace(visitors, f"work in {folder}")
             return visitors[0].workspace
-        if with_logs and os.path.isfile(folder / "AGENTS.md"):
+        if with_logs and os.path.isfile(folder / AGENTS_FILE):
             _require_readable_configuration()  # only that can say whether this is a nested agent's workspace
     return None
 

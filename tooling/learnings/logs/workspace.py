@@ -11,7 +11,7 @@ from pathlib import Path
 from learnings.base.errors import BadInput
 from learnings.base.settings import Settings, load_settings
 from learnings.gate.boot_files import note_workspace
-from learnings.hosts.host import Host
+from learnings.hosts.host import AGENTS_FILE, Host
 from learnings.hosts.registry import (
     find_default_workspace,
     find_host,
@@ -147,7 +147,7 @@ def _is_log_folder(folder: Path) -> bool:
     names = [name for name in _list_folder(folder) if name.lower().endswith(".md")]
     if folder.name in ("learnings", UPSTREAM_FOLDER) or any(map(infer_file_kind, names)):
         return True
-    if "AGENTS.md" in names or os.path.isdir(folder / "memory"):
+    if AGENTS_FILE in names or os.path.isdir(folder / "memory"):
         return False
     return any(_has_entry_near_top(path) for pattern in ("*.md", "archive/*.md") for path in folder.glob(pattern))
 

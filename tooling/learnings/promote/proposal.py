@@ -10,6 +10,7 @@ from learnings.base.errors import BadInput
 from learnings.base.files import hash_content
 from learnings.base.secrets import redact
 from learnings.base.text import collapse_whitespace
+from learnings.hosts.host import AGENTS_FILE
 from learnings.logs.dates import When
 from learnings.logs.entry import Entry
 from learnings.logs.formatters import is_same_text, normalise_markup, unescape_marks
@@ -19,7 +20,7 @@ from learnings.logs.workspace import LOG_FOLDER
 from learnings.promote.bullets import Block
 from learnings.promote.checks import RuleCheck, read_check
 
-DEFAULT_TARGET = "AGENTS.md"
+DEFAULT_TARGET = AGENTS_FILE
 DEFAULT_SECTION = "Learned rules"
 REMOVING_KINDS = ("removal", "move", "rewording")
 KINDS = ("rule", *REMOVING_KINDS, "fact", "runbook", "skill", "hook", "plugin", "prompt")

@@ -16,7 +16,7 @@ from learnings.base.secrets import redact
 from learnings.base.source import Source
 from learnings.base.text import collapse_whitespace
 from learnings.hosts.host import Obstacle
-from learnings.hosts.registry import INSTRUCTION_FILES
+from learnings.hosts.registry import INSTRUCTION_FILES, OWN_SKILL_FOLDERS
 from learnings.logs.entry import Entry
 from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import Block, find_blocks, find_heading_path, list_headings
@@ -140,7 +140,7 @@ class StandingRules:
             for spelt in map(path.with_name, spellings):
                 by_target.setdefault(os.path.realpath(spelt), name.removesuffix(path.name) + spelt.name)
         yield from by_target.values()
-        for folder in ("skills", ".agents/skills") if self.has_skills else ():
+        for folder in OWN_SKILL_FOLDERS if self.has_skills else ():
             for path in sorted((workspace.root / folder).glob("*/SKILL.md")):
                 if not path.parent.name.startswith(SKILL_NAMES) and os.path.isfile(path):
                     yield workspace.name_of(path)

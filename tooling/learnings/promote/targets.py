@@ -31,7 +31,8 @@ def find_boot_file(workspace: Workspace) -> str | None:
 
 def _list_forbidden_targets(host: Host) -> dict[str, tuple[str, str]]:
     """By file: the error's code, and why."""
-    retired = ("retired-target", f"no longer loaded by {host.name}; use `## Tools` in AGENTS.md (--section Tools)")
+    remedy = f"use `## {host.retired_section}` in {host.rule_file} (--section {host.retired_section})"
+    retired = ("retired-target", f"no longer loaded by {host.name}; {remedy}")
     forbidden = {name: ("forbidden-target", reason) for name, reason in host.unfit_targets.items()}
     return forbidden | dict.fromkeys(IDENTITY_FILES, _IDENTITY) | dict.fromkeys(host.retired_files, retired)
 
@@ -87,7 +88,7 @@ def _require_ordinary(
 ) -> None:
     """Refuse a forbidden file under any name, a path outside the workspace, and all but a plain file."""
     if "\0" in written:
-        raise LearningsError("forbidden-target", "the target's name holds a NUL character; use AGENTS.md")
+        raise LearningsError("forbidden-target", f"the target's name holds a NUL character; use {DEFAULT_TARGET}")
     root, real = workspace.root, Path(os.path.realpath(path))
     siblings = [root / name for name in os.listdir(root)]
     for name, (code, reason) in forbidden.items():

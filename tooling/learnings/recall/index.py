@@ -141,7 +141,7 @@ class Index:
 
     def select_rows(self, condition: str, values: Sequence[object] = ()) -> list[int]:
         """The rows that meet an SQL condition, by file and line."""
-        found = self.db.execute(f"SELECT row FROM entries WHERE {condition} ORDER BY file, line, rank", values)
+        found = self.db.execute(f"SELECT row FROM entries WHERE {condition} ORDER BY file, line", values)
         return [row for (row,) in found]
 
     def select_latest_rows(self, condition: str, limit: int) -> list[int]:

@@ -3,10 +3,10 @@
 import re
 
 from learnings.base.errors import LearningsError
+from learnings.base.nested import merge_config
 from learnings.base.settings import FILE_NAME, parse_yaml
 from learnings.base.source import Edit, Source
 from learnings.gate.writer import Rewrite, write_files
-from learnings.hosts.openclaw_config import merge_config
 from learnings.logs.workspace import Workspace
 from learnings.setup.manifest import read_if_present
 

@@ -56,7 +56,7 @@ def check_delivery(book: Logbook) -> Iterator[Check]:
 
 def check_pointer(book: Logbook) -> Iterator[Check]:
     workspace = book.workspace
-    name = find_boot_file(workspace) or "AGENTS.md"
+    name = find_boot_file(workspace) or workspace.host.rule_file
     stock = find_stock_line(workspace)
     if not has_pointer(workspace):
         also = f", and line {stock.line} tells it to write lessons there itself" if stock else ""

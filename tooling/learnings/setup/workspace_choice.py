@@ -6,6 +6,7 @@ from pathlib import Path
 
 from learnings.base.errors import BadInput
 from learnings.base.settings import Settings
+from learnings.hosts.host import AGENTS_FILE
 from learnings.hosts.registry import find_default_host, find_named_workspace
 from learnings.logs.owners import require_own_default
 from learnings.logs.workspace import LOG_FOLDER, Workspace, find_own_workspace, open_workspace
@@ -19,7 +20,7 @@ def choose_agent_workspace(folder: Path | None, agent: str | None, profile: str 
     if not os.path.lexists(root):
         return Workspace(root, (LOG_FOLDER,), Settings())
     workspace = open_workspace(root)
-    if workspace.is_bare and not (root / "AGENTS.md").exists():
+    if workspace.is_bare and not (root / AGENTS_FILE).exists():
         return workspace
     # The skill writes to our folder, whichever others are read.
     others = [name for name in workspace.folders if name not in (LOG_FOLDER, ".")]

@@ -4,8 +4,8 @@ import unicodedata
 from typing import Any
 
 from learnings.actions.books import read_book
-from learnings.extras.chat.owners import may_others_answer
 from learnings.extras.chat.wording import describe_change, make_code, preview_rule
+from learnings.hosts.openclaw_owners import may_others_answer
 from learnings.logs.workspace import Workspace
 
 _LONGEST_TITLE = 80

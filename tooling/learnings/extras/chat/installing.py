@@ -7,17 +7,16 @@ from pathlib import Path
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.state import find_state_root, locate_state_folder, make_state_folder
-from learnings.extras.chat.owners import SET_OWNER, list_owners, require_owner
 from learnings.gate.writer import Rewrite, write_files
 from learnings.hosts.host import Check
-from learnings.hosts.openclaw import OpenClaw
+from learnings.hosts.openclaw import OWNER_IN_PLUGINS, OpenClaw
+from learnings.hosts.openclaw_owners import SET_OWNER, list_owners, require_owner
 from learnings.hosts.openclaw_plugins import list_other_workspaces, require_agent
 from learnings.logs.workspace import Workspace
 from learnings.setup.manifest import read_if_present
 from learnings.setup.own_plugin import OwnPlugin
 
 PLUGIN = OwnPlugin("learnings-chat", Path(__file__).parent / "plugin", "setup.json")
-_OLDEST_HOST = (2026, 9)  # the first that we know to tell a plugin whether the owner asks
 
 
 def _locate_marker(root: Path) -> Path:
@@ -32,8 +31,9 @@ def require_installable(workspace: Workspace) -> None:
     if not host.is_installed():
         raise BadInput("unsupported-host", "--chat is for OpenClaw, whose configuration was not found")
     require_agent(workspace.root)
-    if not host.is_at_least(_OLDEST_HOST):
-        raise BadInput("unsupported-host", f"--chat needs OpenClaw 2026.9 or later, and this is {host.version}")
+    if not host.is_at_least(OWNER_IN_PLUGINS):
+        oldest = ".".join(map(str, OWNER_IN_PLUGINS))
+        raise BadInput("unsupported-host", f"--chat needs OpenClaw {oldest} or later, and this is {host.version}")
     require_owner()
 
 

@@ -38,8 +38,8 @@ class ChatPart(Part):
 
     def make_chat_command(self, book: Logbook, proposal: "Proposal", is_shown_whole: bool) -> str | None:
         from learnings.extras.chat.installing import PLUGIN
-        from learnings.extras.chat.owners import list_owners
         from learnings.extras.chat.wording import offer_command
+        from learnings.hosts.openclaw_owners import list_owners
 
         try:
             is_usable = proposal.kind == "rule" and PLUGIN.is_enabled() and list_owners()

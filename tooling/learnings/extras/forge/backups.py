@@ -14,6 +14,7 @@ from learnings.base.files import hash_content
 from learnings.base.lock import lock_folders
 from learnings.extras.forge.kinds import locate_installed
 from learnings.gate.writer import SPARE_SUFFIX, Rewrite, make_folder, write_files
+from learnings.hosts.openclaw import OWN_ORIGIN_FILE
 from learnings.hosts.registry import ORIGIN_FILES
 from learnings.logs.workspace import Workspace
 from learnings.promote import drafts
@@ -53,7 +54,7 @@ def restore_slot(slot: Slot, files: Files) -> None:
 
 def _is_origin_valid(slot: Slot, origin: str) -> bool:
     """An install ends ClawHub's tracking, and OpenClaw rejects ClawHub's note on a skill that is not tracked."""
-    if origin.startswith(".openclaw/"):
+    if origin == OWN_ORIGIN_FILE:
         return True
     with suppress(OSError, ValueError, LookupError, TypeError):
         lock_file = (slot.workspace.root / origin).with_name("lock.json")

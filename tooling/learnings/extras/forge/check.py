@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from learnings.base.errors import BadInput
 from learnings.extras.contracts.checking import find_schema_violations, format_violations
 from learnings.extras.forge.drafting import has_draft, require_draft_folder
-from learnings.extras.forge.kinds import EXAMPLES, MANIFEST, detect_kind, parse_json_file, read_installed_files
+from learnings.extras.forge.kinds import EXAMPLES, detect_kind, parse_json_file, read_installed_files
 from learnings.extras.forge.scan import Finding, is_script, scan_files
 from learnings.extras.forge.spec import find_event_problem
 from learnings.extras.forge.trial import Trial, run_trial
 from learnings.extras.forge.validation import find_problems, read_declared_tools
+from learnings.hosts.openclaw_formats import MANIFEST
 from learnings.logs.workspace import Workspace
 from learnings.promote.drafts import Files, hash_files, read_draft
 

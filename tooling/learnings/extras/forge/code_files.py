@@ -6,20 +6,13 @@ import re
 import textwrap
 
 from learnings.base.errors import BadInput, LearningsError
+from learnings.base.nested import get_section, merge_config
 from learnings.base.text import collapse_whitespace
-from learnings.extras.forge.kinds import (
-    EXAMPLES,
-    HOOK_FILE,
-    MANIFEST,
-    PACKAGE,
-    UNWRITTEN,
-    format_json_file,
-    parse_json_file,
-)
+from learnings.extras.forge.kinds import EXAMPLES, PACKAGE, UNWRITTEN, format_json_file, parse_json_file
 from learnings.extras.forge.skill_templates import add_header, format_document, merge_requirements
 from learnings.extras.forge.spec import Spec, find_event_problem
 from learnings.extras.forge.validation import find_entry_file, read_hook_events, read_hook_metadata
-from learnings.hosts.openclaw_config import get_section, merge_config
+from learnings.hosts.openclaw_formats import HOOK_FILE, MANIFEST
 from learnings.hosts.skills import split_header
 from learnings.promote.drafts import Files
 

@@ -30,9 +30,9 @@ from learnings.extras.forge.drafting import (
     save_draft,
 )
 from learnings.extras.forge.evolve.archive import locate_forge_state
-from learnings.extras.forge.kinds import EVENTS, KINDS, detect_kind, is_installed, read_installed_files
+from learnings.extras.forge.kinds import KINDS, detect_kind, is_installed, read_installed_files
 from learnings.extras.forge.listing import list_installed
-from learnings.extras.forge.manual import find_manual, read_page, search_manual
+from learnings.extras.forge.manual import read_page, search_manual
 from learnings.extras.forge.proposing import find_draft_proposals, propose_checked_draft
 from learnings.extras.forge.spec import SCHEMAS
 from learnings.extras.prd.drafting import require_trusted
@@ -44,6 +44,8 @@ from learnings.extras.prd.routing import find_alias
 from learnings.extras.prd.run_logs import find_request
 from learnings.extras.prd.store import Options, Run, read_runs, write_redacted
 from learnings.gate.agent_shell import refuse_agent_shell
+from learnings.hosts.openclaw_cli import find_manual
+from learnings.hosts.openclaw_formats import EVENTS
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 from learnings.promote.drafts import Files

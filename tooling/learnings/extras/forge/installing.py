@@ -8,7 +8,8 @@ from functools import partial
 from itertools import takewhile
 
 from learnings.base.errors import LearningsError
-from learnings.extras.forge import openclaw_setup
+from learnings.base.nested import get_section
+from learnings.extras.forge import handing_over
 from learnings.extras.forge.backups import (
     Slot,
     fill_slot,
@@ -21,12 +22,14 @@ from learnings.extras.forge.backups import (
 from learnings.extras.forge.begun import Begun, forget_begun, load_begun, save_begun
 from learnings.extras.forge.check import check_files
 from learnings.extras.forge.guard_plugin import update_guard_code, warn_of_guard_edits
-from learnings.extras.forge.kinds import locate_installed, read_installed_files
+from learnings.extras.forge.kinds import PACKAGE, locate_installed, parse_json_file, read_installed_files
 from learnings.extras.forge.proposing import find_draft_proposals
 from learnings.extras.forge.scan import scan_files
 from learnings.extras.forge.trial import Trial
 from learnings.extras.forge.validation import find_problems
-from learnings.hosts.openclaw_config import get_section
+from learnings.hosts import openclaw_extensions, openclaw_switches
+from learnings.hosts.openclaw import CLAWHUB_FOLDERS
+from learnings.hosts.openclaw_switches import ACCESS, RESTART, Switches
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 from learnings.promote import drafts, install_files
@@ -46,9 +49,10 @@ def plan_install(book: Logbook, proposal: Proposal) -> Plan:
     plan = install_files.install_copies(book, proposal, place, judge, replaces=bool(base))
     files = drafts.read_proposed_files(book.workspace, proposal)
     earlier = _read_replaced_version(slot, proposal, files) if base else {}
-    if slot.kind == "plugin" and (unmet := list(openclaw_setup.find_unmet_requirements(files))):
+    requires = get_section(parse_json_file(files, PACKAGE), "requires") if slot.kind == "plugin" else {}
+    if requires and (unmet := list(openclaw_extensions.find_unmet_requirements(requires))):
         raise LearningsError("requires", f"{slot.name} requires {', '.join(unmet)}; supply that, and apply it again")
-    before = openclaw_setup.read_switches(slot.kind, slot.name, openclaw_setup.choose_switches(slot.kind, files))
+    before = openclaw_switches.read_switches(slot.kind, slot.name, handing_over.choose_switches(slot.kind, files))
     if begun := load_begun(book.workspace, proposal.id):  # it may have set them already
         before = begun.switches
     return replace(
@@ -83,31 +87,29 @@ def _list_warnings(slot: Slot, proposal: Proposal, files: Files, earlier: Files)
     yield from warn_of_guard_edits(slot, files)
     if untried := proposal.head("untried"):
         yield f"The trial did not run {untried}."
-    if openclaw_setup.ACCESS in openclaw_setup.choose_switches(slot.kind, files):
-        yield f"It is granted the agents' prompts and replies ({openclaw_setup.ACCESS})."
+    if ACCESS in handing_over.choose_switches(slot.kind, files):
+        yield f"It is granted the agents' prompts and replies ({ACCESS})."
     if slot.kind != "skill":
         yield "It will run inside the gateway, for every agent, with none of the trial's limits."
     if earlier:
         differing = [path for path in sorted({*files, *earlier}) if files.get(path) != earlier.get(path)]
         named = ", ".join(path if path in files else f"{path} (removed)" for path in differing)
         yield f"It replaces the installed {slot.name}, which `revert` puts back. What differs: {named}."
-    if any(os.path.exists(slot.folder / each) for each in (".clawhub", ".clawdhub")):
+    if any(os.path.exists(slot.folder / each) for each in CLAWHUB_FOLDERS):
         yield "It came from ClawHub. Even after `revert`, `openclaw skills update` skips it until you reinstall it."
 
 
-def _install_and_verify(
-    slot: Slot, proposal_id: str, files: Files, earlier: Files, before: openclaw_setup.Switches
-) -> str:
+def _install_and_verify(slot: Slot, proposal_id: str, files: Files, earlier: Files, before: Switches) -> str:
     """Install and verify it, or roll back. Returns what to tell the maintainer."""
     trial = _repeat_trial(slot, files)
-    openclaw_setup.require_installable(slot.kind, slot.name, slot.workspace)
+    openclaw_extensions.require_installable(slot.kind, slot.name, slot.workspace.root)
     if earlier:
         keep_version(slot, earlier)
     base = hash_files(earlier) if earlier else ""
     save_begun(slot.workspace, proposal_id, Begun(slot.kind, slot.name, hash_files(files), base, dict(before)))
     try:
         restart = _place_files(slot, files, before)
-        return f"{openclaw_setup.verify_loaded(slot.kind, slot.name, slot.workspace, trial)} {restart}"
+        return f"{handing_over.verify_loaded(slot.kind, slot.name, slot.workspace.root, trial)} {restart}"
     except (LearningsError, KeyboardInterrupt) as error:
         code, cause = (error.code, error.message) if isinstance(error, LearningsError) else ("cancelled", "cancelled")
         outcome = _roll_back_install(slot, proposal_id, earlier, before)
@@ -124,46 +126,46 @@ def _repeat_trial(slot: Slot, files: Files) -> Trial | None:
     return report.trial
 
 
-def _place_files(slot: Slot, files: Files, before: openclaw_setup.Switches) -> str:
+def _place_files(slot: Slot, files: Files, before: Switches) -> str:
     """Returns whether a restart is due, in words."""
     if slot.kind == "plugin":
-        return _place_plugin(slot, files, openclaw_setup.choose_switches(slot.kind, files))
+        return _place_plugin(slot, files, handing_over.choose_switches(slot.kind, files))
     source = drafts.locate_draft(slot.workspace, slot.name)
     is_first = not os.path.exists(slot.folder)
-    if slot.kind == "skill" and not openclaw_setup.has_openclaw_agent(slot.workspace):
+    if slot.kind == "skill" and not openclaw_extensions.has_openclaw_agent(slot.workspace.root):
         fill_slot(slot, files, source)
         return _NO_RESTART
-    openclaw_setup.install_folder(slot.kind, slot.name, files, slot.workspace, source)
+    handing_over.install_folder(slot.kind, slot.name, files, slot.workspace.root, source)
     if read_installed_files(slot.kind, slot.workspace, slot.name) != files:
         raise LearningsError("not-loaded", f"OpenClaw did not leave the approved files in {slot.folder}")
     # A gateway notices a hook's new entry in its configuration, but keeps the modules that it has loaded before.
     is_noticed = slot.kind == "skill" or (
-        is_first and before["enabled"] is None and openclaw_setup.is_reload_automatic()
+        is_first and before["enabled"] is None and openclaw_switches.is_reload_automatic()
     )
-    return _NO_RESTART if is_noticed else openclaw_setup.RESTART
+    return _NO_RESTART if is_noticed else RESTART
 
 
-def _place_plugin(slot: Slot, files: Files, switches: openclaw_setup.Switches) -> str:
-    is_running = openclaw_setup.install_plugin(slot.name, files, slot.workspace)
-    has_switched = openclaw_setup.set_switches(slot.kind, slot.name, switches)
+def _place_plugin(slot: Slot, files: Files, switches: Switches) -> str:
+    is_running = handing_over.install_plugin(slot.name, files, slot.workspace.root)
+    has_switched = openclaw_switches.set_switches(slot.kind, slot.name, switches)
     if not is_running:
         return "No gateway is running; the next one starts with it."
-    return openclaw_setup.RESTART if has_switched and not openclaw_setup.is_reload_automatic() else _NO_RESTART
+    return RESTART if has_switched and not openclaw_switches.is_reload_automatic() else _NO_RESTART
 
 
-def _restore_version(slot: Slot, earlier: Files, before: openclaw_setup.Switches) -> str:
+def _restore_version(slot: Slot, earlier: Files, before: Switches) -> str:
     """A skill or hook goes back as a plain copy, since OpenClaw's installer may refuse one that came by hand."""
     if slot.kind == "plugin":
         return _place_plugin(slot, earlier, before)
     restore_slot(slot, earlier)
     if slot.kind == "skill":
         return _NO_RESTART
-    if before.get("enabled") is not None or not openclaw_setup.has_extra_hook_folders():
+    if before.get("enabled") is not None or not openclaw_switches.has_extra_hook_folders():
         _disable_hook(slot, before)
-    return openclaw_setup.RESTART
+    return RESTART
 
 
-def _roll_back_install(slot: Slot, proposal_id: str, earlier: Files, before: openclaw_setup.Switches) -> str:
+def _roll_back_install(slot: Slot, proposal_id: str, earlier: Files, before: Switches) -> str:
     """Undo a failed install, and return a sentence on how that went."""
     try:
         if earlier:
@@ -176,15 +178,15 @@ def _roll_back_install(slot: Slot, proposal_id: str, earlier: Files, before: ope
     return "It was rolled back, and the proposal still waits"
 
 
-def _remove_installed(slot: Slot, before: openclaw_setup.Switches) -> None:
+def _remove_installed(slot: Slot, before: Switches) -> None:
     if slot.kind != "plugin":
         fill_slot(slot, {}, slot.folder)
     if slot.kind == "hook":
         _disable_hook(slot, before)
     elif slot.kind == "plugin" and os.path.exists(slot.folder):
-        openclaw_setup.uninstall_plugin(slot.name, before)
+        openclaw_extensions.uninstall_plugin(slot.name, before)
     else:
-        openclaw_setup.set_switches(slot.kind, slot.name, before)
+        openclaw_switches.set_switches(slot.kind, slot.name, before)
 
 
 def plan_uninstall(book: Logbook, proposal: Proposal) -> Plan:
@@ -196,7 +198,7 @@ def plan_uninstall(book: Logbook, proposal: Proposal) -> Plan:
         raise LearningsError("refused", f"{later.id} has replaced it; run `learnings revert {later.id}` first")
     noted = get_section(proposal.undo, "switches") if slot.kind != "skill" else {}
     before = {
-        key: noted[key] if isinstance(noted[key], bool) else None for key in noted.keys() & openclaw_setup.SWITCHES
+        key: noted[key] if isinstance(noted[key], bool) else None for key in noted.keys() & openclaw_switches.SWITCHES
     }
     plan = install_files.remove_copies(book, proposal, partial(locate_installed, slot.kind))
     base = proposal.noted("earlier")
@@ -226,18 +228,19 @@ def _find_successor(book: Logbook, slot: Slot, proposal: Proposal) -> Proposal |
     return next((each for each in (*newer, *built_on) if each.noted("earlier")), None)
 
 
-def _disable_hook(slot: Slot, before: openclaw_setup.Switches) -> str:
+def _disable_hook(slot: Slot, before: Switches) -> str:
     """Disable the hook's entry. Without an entry, OpenClaw would load the next hook of that name."""
-    is_our_doing = openclaw_setup.read_config_entry(slot.kind, slot.name).get("enabled") and not before.get("enabled")
-    has_switched = is_our_doing and openclaw_setup.set_switches(slot.kind, slot.name, {"enabled": False})
-    return _NO_RESTART if has_switched and openclaw_setup.is_reload_automatic() else openclaw_setup.RESTART
+    is_enabled = openclaw_switches.read_config_entry(slot.kind, slot.name).get("enabled")
+    is_our_doing = is_enabled and not before.get("enabled")
+    has_switched = is_our_doing and openclaw_switches.set_switches(slot.kind, slot.name, {"enabled": False})
+    return _NO_RESTART if has_switched and openclaw_switches.is_reload_automatic() else RESTART
 
 
-def _revert_install(slot: Slot, earlier: Files, before: openclaw_setup.Switches, is_edited: bool) -> str:
+def _revert_install(slot: Slot, earlier: Files, before: Switches, is_edited: bool) -> str:
     note = f"The edited copy is {slot.workspace.name_of(keep_edited(slot))}. " if is_edited else ""
     if earlier:
         is_off = (
-            slot.kind == "plugin" and openclaw_setup.read_config_entry(slot.kind, slot.name).get("enabled") is False
+            slot.kind == "plugin" and openclaw_switches.read_config_entry(slot.kind, slot.name).get("enabled") is False
         )
         return note + _restore_version(slot, earlier, {**before, "enabled": False} if is_off else before)
     _remove_installed(slot, before)

@@ -17,7 +17,6 @@ from learnings.base.secrets import redact
 from learnings.base.source import Source
 from learnings.base.state import make_state_folder
 from learnings.base.text import collapse_whitespace, make_printable, shorten_text
-from learnings.hosts.openclaw_cli import locate_openclaw
 from learnings.recall.index import FORMS_TABLE, HEAD_WEIGHT, Index
 from learnings.recall.query import Evaluation, choose_search_terms, read_query
 from learnings.recall.tokens import extract_terms
@@ -53,17 +52,6 @@ class _Section(NamedTuple):
     line: int
     last_line: int
     heading: str
-
-
-def find_manual() -> Path:
-    """Beside the program, or, where npm put a stand-in on the PATH, in the package next to that."""
-    if command := locate_openclaw():
-        for parent in Path(os.path.realpath(command)).parents[:3]:
-            for package in (parent, parent / "openclaw", parent / "node_modules/openclaw"):
-                if (package / "openclaw.mjs").is_file() and (package / "docs").is_dir():
-                    return package / "docs"
-    cause = f"there is no manual beside {command}" if command else "`openclaw` is not on the PATH"
-    raise BadInput("no-manual", f"{cause}; name a folder of Markdown with --in")
 
 
 def list_pages(folder: Path) -> list[str]:

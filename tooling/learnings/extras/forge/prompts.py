@@ -11,6 +11,7 @@ from learnings.base.source import Edit, Source
 from learnings.extras.forge.proposing import find_draft_proposals
 from learnings.extras.prd.paths import PROTECTED_FILES, is_secret_file
 from learnings.gate.writer import Rewrite
+from learnings.hosts.registry import RULE_FILES
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
 from learnings.promote import drafts
@@ -26,7 +27,7 @@ _MANAGED_FOLDERS = ("skills", "hooks", "memory")
 def read_prompt(workspace: Workspace, name: str) -> Source:
     """Read a prompt file. Anyone can write a proposal's Target, so boot files, skills and the like are refused."""
     parts = name.lower().split("/")
-    special = {Path(each).name.lower() for each in (*PROTECTED_FILES, *workspace.settings.targets, "CLAUDE.md")}
+    special = {Path(each).name.lower() for each in (*PROTECTED_FILES, *workspace.settings.targets, *RULE_FILES)}
     is_ordinary = drafts.is_plain_path(name) and name.lower().endswith((".md", ".txt")) and not is_secret_file(name)
     is_managed = parts[0] in _MANAGED_FOLDERS or parts[-1] in special or any(each.startswith(".") for each in parts)
     if workspace.is_bare or is_managed or not is_ordinary:

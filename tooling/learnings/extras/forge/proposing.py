@@ -8,7 +8,8 @@ from learnings.base.errors import BadInput, LearningsError
 from learnings.base.text import collapse_whitespace, format_count
 from learnings.extras.forge.begun import load_begun
 from learnings.extras.forge.check import Report
-from learnings.extras.forge.kinds import KINDS, MANIFEST, parse_json_file
+from learnings.extras.forge.kinds import KINDS, parse_json_file
+from learnings.hosts.openclaw_formats import MANIFEST
 from learnings.hosts.skills import split_header
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace

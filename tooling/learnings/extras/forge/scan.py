@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from learnings.base.text import shorten_text
+from learnings.hosts.openclaw import SECRET_PLACES
 from learnings.promote.drafts import Files
 
 _DATA = (".md", ".txt", ".json", ".yaml", ".yml", ".csv")
@@ -53,7 +54,7 @@ _RULES = (
         says="names a place where credentials are kept",
         pattern=r"(?<![\w)\]?.])\.(?:ssh|aws|gnupg|kube|netrc|npmrc|pypirc|git-credentials)\b|['\"`/]\.env\b(?!\.example)"
         r"|\bid_(?:rsa|dsa|ecdsa|ed25519)\b|/etc/shadow|\.docker/config|\.config/(?:gcloud|gh)\b|Library/Keychains"
-        r"|\bauth-profiles\b|\bopenclaw-agent\.sqlite|\.openclaw[/\\]+(?:credentials|openclaw\.json)",
+        f"|{SECRET_PLACES}",
         in_prose=True,
     ),
     _Rule(

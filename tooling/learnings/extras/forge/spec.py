@@ -7,7 +7,7 @@ from typing import Any
 
 from learnings.base.errors import BadInput
 from learnings.extras.contracts.checking import find_schema_violations, format_violations
-from learnings.extras.forge.kinds import EVENTS
+from learnings.hosts.openclaw_formats import EVENTS
 
 Spec = Mapping[str, Any]
 _TITLES: dict[str, str] = {}

@@ -5,21 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from learnings.base.errors import LearningsError
-from learnings.extras.forge.kinds import EXAMPLES, HOOK_FILE, KINDS, MANIFEST, PACKAGE, UNWRITTEN, parse_json_file
+from learnings.base.nested import as_strings, get_section, get_setting
+from learnings.extras.forge.kinds import EXAMPLES, KINDS, PACKAGE, UNWRITTEN, parse_json_file
 from learnings.extras.forge.spec import find_event_problem, find_example_problems
-from learnings.hosts.openclaw_config import get_section, get_setting
+from learnings.hosts.openclaw_formats import BUNDLE_MARKS, HANDLER_FILES, HOOK_FILE, MANIFEST, OTHER_ENTRIES
 from learnings.hosts.skills import find_header_problems, find_skill_problems, is_valid_name, split_header
 from learnings.promote.drafts import Files
 
-_HANDLER_FILES = ("handler.ts", "handler.js", "index.ts", "index.js")  # OpenClaw takes the first
 _FETCHED = ("dependencies", "optionalDependencies", "bundleDependencies", "bundledDependencies")
-# With these OpenClaw would run a file other than the one that the trial loads.
-_OTHER_ENTRIES = ("runtimeExtensions", "setupEntry", "runtimeSetupEntry")
-# With one of these at its top, OpenClaw would install a hook as another host's plugin bundle.
-_BUNDLE_MARKS = (
-    *("skills", "commands", "agents", "hooks", "settings.json", "plugin.json", ".mcp.json", ".lsp.json"),
-    *(".claude-plugin", ".codex-plugin", ".cursor-plugin"),
-)
 
 
 def find_problems(kind: str, name: str, files: Files) -> list[str]:
@@ -36,7 +29,7 @@ def find_problems(kind: str, name: str, files: Files) -> list[str]:
 def find_entry_file(kind: str, files: Files) -> str:
     """The file that OpenClaw loads first."""
     if kind == "hook":
-        if found := next((each for each in _HANDLER_FILES if each in files), None):
+        if found := next((each for each in HANDLER_FILES if each in files), None):
             return found
         raise LearningsError("invalid-draft", "it has no handler.js")
     named = get_setting(parse_json_file(files, PACKAGE), "openclaw", "extensions")
@@ -63,11 +56,6 @@ def read_declared_tools(files: Files) -> list[str]:
     return as_strings(get_setting(parse_json_file(files, MANIFEST), "contracts", "tools"))
 
 
-def as_strings(value: Any) -> list[str]:
-    """A list's items as strings; empty for anything that is not a list."""
-    return [str(each) for each in value] if isinstance(value, list) else []
-
-
 def _find_code_problems(kind: str, name: str, files: Files) -> Iterator[str]:
     if not is_valid_name(name):
         yield f"{name!r} is no {kind}'s name: use lower-case letters, digits and single hyphens"
@@ -81,7 +69,7 @@ def _find_code_problems(kind: str, name: str, files: Files) -> Iterator[str]:
     for key in filter(package.get, _FETCHED):
         yield f"{PACKAGE}: {key} would bring in code that nobody has read; use Node's own modules"
     other_kinds_key = "extensions" if kind == "hook" else "hooks"
-    for key in filter(get_section(package, "openclaw").get, (*_OTHER_ENTRIES, other_kinds_key)):
+    for key in filter(get_section(package, "openclaw").get, (*OTHER_ENTRIES, other_kinds_key)):
         yield f"{PACKAGE}: openclaw.{key} names code that the trial does not load; remove it"
     yield from (f"{EXAMPLES}: {problem}" for problem in find_example_problems(parse_json_file(files, EXAMPLES, list)))
 
@@ -98,7 +86,7 @@ def _find_hook_problems(name: str, files: Files) -> Iterator[str]:
     if package.get("name") != name or get_setting(package, "openclaw", "hooks") not in (["."], ["./"]):
         yield f'{PACKAGE} must have "name": "{name}" and "openclaw": {{"hooks": ["."]}}, or OpenClaw cannot install it'
     top_names = {path.partition("/")[0].lower() for path in files}
-    for top in sorted(top_names.intersection(_BUNDLE_MARKS)):
+    for top in sorted(top_names.intersection(BUNDLE_MARKS)):
         yield f"{top} would make OpenClaw take the hook for a plugin bundle; rename it"
 
 

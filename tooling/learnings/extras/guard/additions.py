@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from learnings.hosts.openclaw_config import get_setting, merge_config
+from learnings.base.nested import get_setting, merge_config
+from learnings.hosts.openclaw_formats import MANIFEST
 
 Contents = Mapping[str, bytes]  # a plugin's files, by relative path
-_ENTRY, _MANIFEST = "index.js", "openclaw.plugin.json"
+_ENTRY = "index.js"
 _REGISTER = b"register(api) {"
 # The two lines by which `forge add` wires a module into the entry file.
 _IMPORT = rb'(?m)^import (?P<symbol>\w+) from "\./(?P<path>[\w/.-]+)";\n'
@@ -35,14 +36,14 @@ def carry_additions(extended: Contents, build: Contents) -> Contents:
     if calls:
         files[_ENTRY] = b"".join(imports.values()) + build[_ENTRY].replace(_REGISTER, _REGISTER + calls, 1)
         if tools := _read_declared_tools(extended):
-            manifest = merge_config(json.loads(build[_MANIFEST]), {"contracts": {"tools": tools}})
-            files[_MANIFEST] = (json.dumps(manifest, ensure_ascii=False, indent=2) + "\n").encode()
+            manifest = merge_config(json.loads(build[MANIFEST]), {"contracts": {"tools": tools}})
+            files[MANIFEST] = (json.dumps(manifest, ensure_ascii=False, indent=2) + "\n").encode()
     return files
 
 
 def _read_declared_tools(files: Contents) -> Any:
     with suppress(KeyError, ValueError):
-        return get_setting(json.loads(files[_MANIFEST]), "contracts", "tools")
+        return get_setting(json.loads(files[MANIFEST]), "contracts", "tools")
     return None
 
 

@@ -12,6 +12,7 @@ from learnings.extras.contracts.catalogue import list_contracts, load_schema
 from learnings.extras.guard import policy, rules
 from learnings.extras.guard.installing import PLUGIN
 from learnings.extras.knowledge import index
+from learnings.hosts.host import AGENTS_FILE, NO_REPLY
 from learnings.hosts.tokens import ASCII_TOKEN
 from learnings.logs import vocabulary, workspace
 from learnings.recall import brief, opposites
@@ -33,6 +34,8 @@ def _gather_rule_data() -> dict[str, Any]:
     constants = {name: value for name, value in vars(rules).items() if re.fullmatch("[A-Z][A-Z_]+", name)}
     return constants | {
         "POLICY_VERSION": policy.VERSION,
+        "RULE_FILE": AGENTS_FILE,
+        "SILENCE": NO_REPLY,
         "ASCII_TOKEN": ASCII_TOKEN,
         "SCHEMAS": {name: load_schema(name) for name in list_contracts()},
         "DATE_SHAPES": checking.DATE_SHAPES,

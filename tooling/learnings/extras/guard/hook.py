@@ -15,6 +15,7 @@ from learnings.extras.guard.enforcing import Enforcer
 from learnings.extras.guard.policy import Policy, judge_breaches, load_policy
 from learnings.extras.guard.replies import check_reply_length, find_unchecked_claims
 from learnings.extras.guard.transcript import read_latest_turn
+from learnings.hosts.claude_code import PROJECT_VARIABLE
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import find_nearest_workspace, open_workspace
 
@@ -30,7 +31,7 @@ def answer_event(data: bytes, folder: Path | None, brief: Callable[[Logbook, str
     if not (handler := handlers.get(event["hook_event_name"])):
         return None
     event["cwd"] = event.get("cwd") or os.getcwd()
-    start = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event["cwd"])
+    start = Path(os.environ.get(PROJECT_VARIABLE) or event["cwd"])
     chosen = folder or os.environ.get("LEARNINGS_WORKSPACE") or find_nearest_workspace(start) or start
     root = Path(os.path.abspath(os.path.expanduser(chosen)))
     if not os.path.isdir(root):

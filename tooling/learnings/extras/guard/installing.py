@@ -21,11 +21,11 @@ from learnings.extras.guard import policy
 from learnings.extras.guard.additions import carry_additions, find_edits, read_contents
 from learnings.gate.writer import Rewrite, write_files
 from learnings.hosts import openclaw_config
-from learnings.hosts.openclaw_plugins import list_other_workspaces, require_agent
+from learnings.hosts.claude_code import LOCAL_SETTINGS
+from learnings.hosts.openclaw_plugins import READS_CONVERSATIONS, list_other_workspaces, require_agent
 from learnings.setup.own_plugin import OwnPlugin
 
 PLUGIN = OwnPlugin("learnings-guard", Path(__file__).parent / "plugin", "rules.json")
-_PLUGIN_SETTINGS = {"hooks": {"allowConversationAccess": True}}  # to see prompts and replies
 _TOOLS = ".*"  # a check that is approved later may name any tool
 _EVENTS = {"PreToolUse": _TOOLS, "PostToolUse": _TOOLS}
 _EVENTS |= dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreCompact", "SubagentStop", "Stop"), "")
@@ -69,7 +69,7 @@ def has_traces(host: str, root: Path) -> bool:
 
 
 def _locate_claude_file(root: Path) -> Path:
-    return root / ".claude/settings.local.json"  # not the shared file: the command names this machine's paths
+    return root / LOCAL_SETTINGS  # not the shared file: the command names this machine's paths
 
 
 def _read_claude_settings(root: Path) -> tuple[bytes | None, dict[str, Any]]:
@@ -192,7 +192,7 @@ def _install_openclaw(root: Path) -> None:
     if has_additions:
         _install_with_additions(root)
     else:
-        PLUGIN.install(root, _PLUGIN_SETTINGS)
+        PLUGIN.install(root, READS_CONVERSATIONS)
 
 
 def _install_with_additions(root: Path) -> None:
@@ -202,7 +202,7 @@ def _install_with_additions(root: Path) -> None:
         folder = Path(scratch, PLUGIN.name)
         write_files([Rewrite(folder / name, None, data) for name, data in files.items()])
         try:
-            PLUGIN.install(root, _PLUGIN_SETTINGS, folder)
+            PLUGIN.install(root, READS_CONVERSATIONS, folder)
         except LearningsError as error:
             remedy = "If an addition is at fault, revert its proposal or mend it in"
             raise LearningsError(error.code, f"{error.message.rstrip('.')}. {remedy} {PLUGIN.installed}") from error

@@ -7,6 +7,7 @@ without quotes, joined by spaces, with `␣` for the white space inside a word. 
 from typing import Any
 
 from learnings.base.secrets import shapes
+from learnings.hosts import registry
 from learnings.hosts.host import IDENTITY_FILES
 
 
@@ -109,15 +110,15 @@ COMMANDS: list[dict[str, str]] = [
 ]
 SQL_ASIDES = r"'[^']*'|--\s[^\n]*|/\*[^*]*\*/"
 
+_HOSTS = [host for host in registry.HOSTS if "guard" not in host.unsupported_parts]
+_NOT_BOOT_FILES = (*IDENTITY_FILES, registry.TEMPLATES.notes_file, registry.TEMPLATES.first_chat_file)
+_INSTRUCTIONS = dict.fromkeys(name for host in _HOSTS for name in (*host.instruction_files, *host.nested_instructions))
 # Relative to the workspace. `*` stays within a folder, `**` does not, and a folder stands for all that is in it.
 PATHS = {
     "identity-file": [*IDENTITY_FILES],
-    "boot-file": [
-        *("AGENTS.md", "USER.md", "BOOT.md", "TOOLS.md", "HEARTBEAT.md", "memory/knowledge/INDEX.md"),
-        *("CLAUDE.md", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/.claude/rules/"),
-    ],
-    "memory-file": ["MEMORY.md"],
-    "protected-path": ["learnings.yaml", "**/.claude/settings*.json", "**/openclaw.json"],
+    "boot-file": [*(name for name in _INSTRUCTIONS if name not in _NOT_BOOT_FILES), "memory/knowledge/INDEX.md"],
+    "memory-file": [registry.TEMPLATES.notes_file],
+    "protected-path": ["learnings.yaml", *(pattern for host in _HOSTS for pattern in host.setting_patterns)],
 }
 
 # Tools, in lower case, and their arguments.

@@ -26,6 +26,7 @@ from learnings.extras.knowledge.notes import CONFIDENCES, FACT_TYPES, Note
 from learnings.extras.knowledge.shelf import KINDS, Shelf, read_shelf
 from learnings.extras.mcp.calls import Arguments, join_lines
 from learnings.extras.mcp.tools import Tool, declare_choice, declare_flag, declare_number, declare_text, declare_texts
+from learnings.hosts.registry import RULE_FILES
 from learnings.hosts.tokens import estimate_tokens
 from learnings.logs.workspace import Workspace
 from learnings.promote.standing_rules import read_text
@@ -199,7 +200,7 @@ def _read_handoffs(workspace: Workspace, arguments: Arguments) -> str:
 def _report_tokens(workspace: Workspace, _: Arguments) -> str:
     book = read_caught_up_book(workspace)
     shelf = read_shelf(book)
-    loaded = {name: read_text(workspace, name) for name in (*workspace.host.boot_files, "CLAUDE.md")}
+    loaded = {name: read_text(workspace, name) for name in (*workspace.host.boot_files, *RULE_FILES)}
     stored = {f"{kind}s": [note.text for note in shelf.list_current(kind)] for kind in KINDS}
     stored["handoffs"] = [json.dumps(each.data, ensure_ascii=False) for each in get_handoffs(workspace)]
     index = {"tokens": estimate_tokens(build_current_index(book)), "budget": workspace.settings.knowledge.index_tokens}

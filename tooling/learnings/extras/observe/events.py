@@ -12,8 +12,9 @@ import msgspec
 
 from learnings.base.errors import LearningsError
 from learnings.extras.observe.calls import Json
-from learnings.extras.observe.sources import read_first_bytes, read_schema
+from learnings.extras.observe.sources import read_first_bytes
 from learnings.extras.observe.turns import Counts, Session, UnknownFormat
+from learnings.hosts.openclaw_transcripts import read_schema
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from learnings.base.errors import LearningsError
 from learnings.base.files import hash_content
-from learnings.extras.observe.sources import list_sessions, make_file_mark, open_database, read_first_bytes
+from learnings.extras.observe.sources import make_file_mark, read_first_bytes
 from learnings.extras.observe.store import NEW, WAITING, Store, get_fact, open_store, set_fact
 from learnings.hosts import hermes
+from learnings.hosts.openclaw_transcripts import list_sessions, open_database
 from learnings.logs.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -11,9 +11,10 @@ from pathlib import Path
 from learnings.base.errors import LearningsError
 from learnings.extras.observe.calls import UNKNOWN, Call, Json, extract_text, unwrap_call
 from learnings.extras.observe.events import Events, read_branch_events, read_database_events
-from learnings.extras.observe.sources import find_own_transcripts, list_sessions, open_database, read_first_bytes
+from learnings.extras.observe.sources import find_own_transcripts, read_first_bytes
 from learnings.extras.observe.store import open_store
 from learnings.extras.observe.turns import Counts, Session, Turn
+from learnings.hosts.openclaw_transcripts import list_sessions, open_database
 from learnings.logs.workspace import Workspace
 from learnings.promote.checks import REPLY
 

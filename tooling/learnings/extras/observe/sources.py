@@ -2,28 +2,13 @@
 
 import os
 import re
-import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from learnings.base.errors import BadInput, LearningsError
 from learnings.hosts.openclaw import TRANSCRIPT_DATABASE
+from learnings.hosts.openclaw_transcripts import TRANSCRIPT_NAME, find_exported_events
 from learnings.logs.workspace import Workspace
-
-OLDEST_SCHEMA, NEWEST_SCHEMA = 19, 23
-_FIRST_WITH_TRANSCRIPTS = 4  # before it, they are JSONL files beside the database
-_OLDEST_SQLITE = (3, 37)  # the first that opens STRICT tables
-# Such as openclaw-agent.sqlite, a.jsonl, a.jsonl.zst or a.jsonl.reset.2026, but not a.trajectory.jsonl.
-_TRANSCRIPT = r"openclaw-agent.*\.sqlite|(?!.*\.trajectory\.).*\.jsonl(?:\.zst|\.(?:deleted|reset)\..*)?"
-# Only these tables may be read, because the same file holds the agent's credentials.
-_TABLES = ("session_windows", "transcript_events", "session_transcript_active_events", "sqlite_master")
-_SESSIONS = """
-SELECT session_id, coalesce(session_key, ''), (
-    SELECT a.active_position || ' ' || a.event_seq || ' ' || (
-        SELECT created_at FROM transcript_events e WHERE e.session_id = a.session_id AND e.seq = a.event_seq
-    ) FROM session_transcript_active_events a WHERE a.session_id = w.session_id ORDER BY active_position DESC LIMIT 1
-) FROM session_windows w
-"""
 
 
 def find_own_transcripts(workspace: Workspace) -> list[Path]:
@@ -35,9 +20,7 @@ def find_own_transcripts(workspace: Workspace) -> list[Path]:
 
 def find_named_transcripts(paths: Sequence[Path]) -> list[Path]:
     found = []
-    for path in (Path(os.path.abspath(each.expanduser())) for each in paths):
-        if path.name in ("manifest.json", "session-branch.json"):  # of a trajectory export
-            path = path.with_name("events.jsonl")
+    for path in (find_exported_events(Path(os.path.abspath(each.expanduser()))) for each in paths):
         if os.path.isdir(path):
             inside = list(_find_transcripts_under(path))
             problem = "holds no transcripts"
@@ -54,7 +37,7 @@ def find_named_transcripts(paths: Sequence[Path]) -> list[Path]:
 def _find_transcripts_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name not in ("node_modules", ".git"))
-        yield from (Path(parent, name) for name in sorted(names) if re.fullmatch(_TRANSCRIPT, name))
+        yield from (Path(parent, name) for name in sorted(names) if re.fullmatch(TRANSCRIPT_NAME, name))
 
 
 def read_first_bytes(path: Path) -> bytes:
@@ -68,37 +51,3 @@ def make_file_mark(path: Path) -> str:
     """A text that changes whenever the file does."""
     status = path.stat()
     return f"{status.st_size} {status.st_mtime_ns}"
-
-
-def open_database(path: Path) -> sqlite3.Connection:
-    """Open it read-only. If it has no write-ahead log, open it as immutable, or SQLite would leave one behind."""
-    path = Path(os.path.realpath(path))
-    has_log = any(os.path.exists(f"{path}-{end}") for end in ("wal", "journal"))
-    mode = "mode=ro" if has_log else "immutable=1"
-    database = sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, timeout=10)
-    database.set_authorizer(_authorize_read)
-    return database
-
-
-def _authorize_read(action: int, table: str | None, *_: str | None) -> int:
-    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_READ and table not in _TABLES else sqlite3.SQLITE_OK
-
-
-def read_schema(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
-
-
-def list_sessions(database: sqlite3.Connection) -> list[tuple[str, str, str]]:
-    """Each session's ID and key, and a mark that changes when its active branch does."""
-    version = read_schema(database)
-    if 0 < version < _FIRST_WITH_TRANSCRIPTS:
-        return []
-    otherwise = "or observe the output of `openclaw sessions export-trajectory`"
-    if not OLDEST_SCHEMA <= version <= NEWEST_SCHEMA:
-        problem = f"its schema is version {version}, and this release reads {OLDEST_SCHEMA} to {NEWEST_SCHEMA}"
-        remedy = "upgrade learnings" if version > NEWEST_SCHEMA else "upgrade OpenClaw"
-        raise LearningsError("unknown-schema", f"{problem}; {remedy}, {otherwise}")
-    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
-        problem = f"it needs SQLite 3.37 or later, and this Python has {sqlite3.sqlite_version}"
-        raise LearningsError("unreadable", f"{problem}; install learnings with a newer Python, {otherwise}")
-    return [(identifier, key, mark) for identifier, key, mark in database.execute(_SESSIONS) if mark]

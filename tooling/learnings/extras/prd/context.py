@@ -10,9 +10,11 @@ from learnings.extras.prd.job import Job
 from learnings.extras.prd.paths import is_secret_file, resolve_name, scrub_secrets
 from learnings.extras.prd.scope import decode_text
 from learnings.extras.prd.snapshot import read_content
+from learnings.hosts.host import AGENTS_FILE
+from learnings.hosts.registry import RULE_FILES
 
 MOST_FILES = 200
-_CONVENTIONS = ("CONVENTIONS.md", "STYLE.md", "CONTRIBUTING.md", "CLAUDE.md", "AGENTS.md")
+_CONVENTIONS = ("CONVENTIONS.md", "STYLE.md", "CONTRIBUTING.md", *RULE_FILES)
 _NOISE = ("node_modules", "__pycache__")
 
 
@@ -50,7 +52,7 @@ def read_quotable_text(job: Job, name: str) -> str | None:
 
 def list_conventions(job: Job, has_agents_file: bool) -> list[str]:
     """The folder's style guides. AGENTS.md is left out where OpenClaw loads it by itself."""
-    names = [name for name in _CONVENTIONS if not (has_agents_file and name == "AGENTS.md")]
+    names = [name for name in _CONVENTIONS if not (has_agents_file and name == AGENTS_FILE)]
     return [name for name in names if os.path.isfile(job.root / name)]
 
 

@@ -9,17 +9,16 @@ from threading import Event
 from typing import Any, NamedTuple
 
 from learnings.base.errors import LearningsError
+from learnings.base.nested import get_setting
 from learnings.base.processes import Finished, run_process
 from learnings.base.secrets import find_secrets
 from learnings.base.text import strip_escapes
 from learnings.extras.prd.paths import scrub_secrets
 from learnings.extras.prd.routing import Executor
-from learnings.hosts.openclaw_cli import locate_openclaw
-from learnings.hosts.openclaw_config import get_setting
+from learnings.hosts import openclaw_tasks
 
 TASK_SECONDS = 600
 IN_RUN = {"LEARNINGS_IN_RUN": "1"}  # marks an agent's shell, so that a task cannot approve anything
-_START_SECONDS = 60  # OpenClaw's own clock starts only once it has loaded
 _LONGEST_REPLY = 4_000_000
 
 
@@ -47,9 +46,8 @@ def dispatch_prompt(
     require_no_secret(prompt)
     command, patience = chosen.command, seconds
     if not command:
-        options = ["--json", "--message-file", "-", "--cwd", str(cwd), "--timeout", str(seconds)]
-        command = (locate_openclaw() or "openclaw", "agent", "exec", *options, *chosen.openclaw_options)
-        patience += _START_SECONDS
+        command = openclaw_tasks.make_task_command(chosen.model, chosen.effort, cwd, seconds)
+        patience += openclaw_tasks.SECONDS_TO_START
     env = os.environ | IN_RUN | {"LEARNINGS_AGENT": chosen.agent, "LEARNINGS_TIER": chosen.tier}
     env |= {**chosen.variables, **variables}
     given = prompt.encode("utf-8", "replace")
@@ -77,7 +75,7 @@ def _parse_reply(done: Finished, seconds: int, must_be_json: bool) -> Reply:
         problem = f"exited with {done.code}" if done.code else "reported an error"
         error = f"the executor {problem}\n{said}".strip()
     elif must_be_json and not answer:
-        error = "`openclaw agent exec` gave no JSON; this needs OpenClaw 2026.9 or later"
+        error = openclaw_tasks.NO_JSON
     tokens = _parse_amount(get_setting(answer, "usage", "total"))
     cost = _parse_amount(answer.get("costUsd"))
     return Reply(_clean_text(text), _clean_text(error), timed_out, None if tokens is None else int(tokens), cost)

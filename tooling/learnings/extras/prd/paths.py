@@ -9,7 +9,7 @@ from pathlib import Path
 
 from learnings.base.secrets import REDACTED, redact
 from learnings.base.settings import FILE_NAME
-from learnings.hosts.openclaw import OpenClaw
+from learnings.hosts.openclaw import SECRET_FILES, OpenClaw
 
 EVERYTHING = "./"
 # The settings are among them because they name the commands that a run executes.
@@ -20,7 +20,7 @@ _SECRET_FILES = (
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.ppk", "*.tfvars", "*.tfstate"),
     *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", ".git-credentials", "credentials", "secrets", "*.secret"),
     *(f"{stem}.{ending}" for stem in ("*credentials", "*secrets") for ending in ("json", "y*ml", "toml", "txt")),
-    *("token.json", "client_secret*.json", "service*account*.json", "auth-profiles.json", "openclaw.json"),
+    *("token.json", "client_secret*.json", "service*account*.json", *SECRET_FILES),
 )
 
 

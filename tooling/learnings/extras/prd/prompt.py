@@ -15,6 +15,7 @@ from learnings.extras.prd.routing import Executor
 from learnings.extras.prd.run_logs import recall_lessons
 from learnings.extras.prd.scope import name_result_file
 from learnings.extras.prd.waves import list_input_tasks
+from learnings.hosts.host import AGENTS_FILE, IDENTITY_FILES
 
 _CUT = "[cut short]"
 _LEAST_ROOM = 80
@@ -34,7 +35,7 @@ def build_essentials(task: Task, executor: Executor) -> str:
     parts = [
         f"# Task {task.id}\n\n{task.text}\n\n{_MANNERS[executor.tier]}",
         f"## Rules\n\nYou may change: {allowed}. Any other change stops the run, and so does a change to a boot or "
-        "identity file such as AGENTS.md or SOUL.md. Write no secrets. Do not commit.\n"
+        f"identity file such as {AGENTS_FILE} or {IDENTITY_FILES[0]}. Write no secrets. Do not commit.\n"
         f"When done, write {name_result_file(task.id)}: {json.dumps(example)}\n"
         "If you cannot finish, make the status `blocked` or `failed`, and say why.",
     ]

@@ -2,16 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from learnings.base.errors import BadInput, LearningsError
+from learnings.base.errors import BadInput
 from learnings.base.screen import quote_word
 from learnings.base.secrets import find_secrets
 from learnings.base.settings import FILE_NAME
 from learnings.extras.prd.plan import TIER_BUDGETS, Alias, Plan, guess_tier
-from learnings.hosts import openclaw_config
-from learnings.hosts.openclaw_cli import locate_openclaw
+from learnings.hosts import openclaw_tasks
 from learnings.logs.workspace import Workspace
 
 DEFAULT = "default"
+_WITHOUT_HOST = f"name a command under runner.executors in {FILE_NAME}"
 
 
 class Executor(NamedTuple):
@@ -25,15 +25,10 @@ class Executor(NamedTuple):
     @property
     def shown_command(self) -> str:
         if not self.command:
-            return " ".join(map(quote_word, ["openclaw", "agent", "exec", *self.openclaw_options]))
+            return openclaw_tasks.describe_task_command(self.model, self.effort)
         settings = [f"{name}={quote_word(value)}" for name, value in self.variables.items() if value]
         words = [self.command] if isinstance(self.command, str) else map(quote_word, self.command)
         return " ".join([*settings, *words])
-
-    @property
-    def openclaw_options(self) -> list[str]:
-        options = {"--model": self.model, "--thinking": self.effort}
-        return [word for flag, value in options.items() if value for word in (flag, value)]
 
     @property
     def variables(self) -> dict[str, str]:
@@ -60,12 +55,8 @@ def find_alias(workspace: Workspace, name: str = DEFAULT) -> Alias:
 
 
 def _find_default_agent(workspace: Workspace) -> str:
-    if DEFAULT in workspace.settings.runner.executors:
-        return DEFAULT
-    config = openclaw_config.read_config()
-    return openclaw_config.find_workspace_agent(config, workspace.root) or next(
-        iter(openclaw_config.find_agent_workspaces(config))
-    )
+    has_command = DEFAULT in workspace.settings.runner.executors
+    return DEFAULT if has_command else openclaw_tasks.find_default_agent(workspace.root)
 
 
 class Rung(NamedTuple):
@@ -104,7 +95,7 @@ def make_executor(workspace: Workspace, agent: str, tier: str, context: int = 0)
     key = agent if agent in commands else DEFAULT
     if key in commands:
         return Executor(agent, tier, budget, command=_parse_command(workspace, key, commands[key]))
-    return Executor(agent, tier, budget, model=_find_model(agent))
+    return Executor(agent, tier, budget, model=openclaw_tasks.find_model(agent, _WITHOUT_HOST))
 
 
 def _parse_command(workspace: Workspace, key: str, written: Any) -> str | tuple[str, ...]:
@@ -117,27 +108,3 @@ def _parse_command(workspace: Workspace, key: str, written: Any) -> str | tuple[
     if find_secrets(command if isinstance(command, str) else " ".join(command)):
         raise make_setting_error(workspace, f"executors.{key}", "free of secrets; keep them in environment variables")
     return command
-
-
-def _find_model(agent: str) -> str:
-    """The model of an OpenClaw agent, or an empty string if the configuration names none."""
-    config = openclaw_config.read_config()
-    known = openclaw_config.read_agents(config)
-    instead = f"name a command under runner.executors in {FILE_NAME}"
-    if agent.lower() not in known:
-        folder = quote_word(str(openclaw_config.find_openclaw_folder() / f"workspace-{agent}"))
-        adding = (
-            f"openclaw agents add {quote_word(agent)} --workspace {folder} --model PROVIDER/MODEL --non-interactive"
-        )
-        problem = f"OpenClaw has no agent {agent!r} (it has {', '.join(known)})"
-        raise LearningsError("unknown-agent", f"{problem}; add it with `{adding}`, or {instead}")
-    if not locate_openclaw():
-        raise LearningsError("no-openclaw", f"`openclaw` is not on the PATH; install it, or {instead}")
-    for written in (
-        known[agent.lower()].get("model"),
-        openclaw_config.get_setting(config, "agents", "defaults", "model"),
-    ):
-        model = openclaw_config.get_setting(written, "primary") if isinstance(written, dict) else written
-        if model:
-            return str(model)
-    return ""

@@ -18,5 +18,5 @@ SEVERITY = "warning"
 
 def check(book: Logbook) -> Iterator[Finding]:
     for entry, line, name in find_entries_targeting(book, IDENTITY_FILES):
-        remedy = "keep working rules in AGENTS.md, and review the identity yourself"
+        remedy = f"keep working rules in {book.workspace.host.rule_file}, and review the identity yourself"
         yield Finding(entry.file, line, f"{book.name_of(entry)} targets {name}, an identity file", remedy)

@@ -17,6 +17,6 @@ SEVERITY = "warning"
 
 def check(book: Logbook) -> Iterator[Finding]:
     host = book.workspace.host
-    for entry, line, name in find_entries_targeting(book, tuple(host.retired_files), unless="AGENTS.md"):
+    for entry, line, name in find_entries_targeting(book, tuple(host.retired_files), unless=host.rule_file):
         problem = f"{book.name_of(entry)} targets {name}, which {host.name} no longer loads"
-        yield Finding(entry.file, line, problem, "move the rule under `## Tools` in AGENTS.md")
+        yield Finding(entry.file, line, problem, f"move the rule under `## {host.retired_section}` in {host.rule_file}")

@@ -37,7 +37,8 @@ def docs(
     words: tuple[str, ...], manual: Path | None, whole: bool, limit: int, folder: Path | None, as_json: bool
 ) -> None:
     """Search OpenClaw's own manual, or print a page of it."""
-    from learnings.extras.forge.manual import find_manual, find_page, read_page, search_manual
+    from learnings.extras.forge.manual import find_page, read_page, search_manual
+    from learnings.hosts.openclaw_cli import find_manual
 
     root = (manual or find_manual()).expanduser().absolute()
     query = " ".join(words)

@@ -82,8 +82,8 @@ def _drop_empty(**values: Any) -> Flags:
 
 
 def _merge_with_file(flags: Flags, given: Flags) -> Flags:
+    from learnings.base.nested import merge_config
     from learnings.extras.contracts.commands.contract import read_given_document
-    from learnings.hosts.openclaw_config import merge_config
 
     written = read_given_document(flags["spec"]) if flags["spec"] else {}
     if not isinstance(written, dict):

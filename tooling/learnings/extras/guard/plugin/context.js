@@ -49,7 +49,7 @@ const wordsIn = (terms) => [...terms].reduce((sum, term) => sum + (holds("^[\u30
 
 // Without what the boot file, or a better lesson, says already.
 function* news(root, ranked) {
-  const boot = ranked.length ? textOf(path.join(root, "AGENTS.md")) : "";
+  const boot = ranked.length ? textOf(path.join(root, rules.RULE_FILE)) : "";
   const told = boot.split("\n").map(termsOf);
   const says = (held, said) => held.intersection(said).size >= Math.max(0.7 * said.size, 2);
   for (const each of ranked) {

@@ -7,7 +7,7 @@ const WEB_CHAT = "webchat"; // it shows the transcript, which a restored message
 const shared = (globalThis[Symbol.for("learnings-held")] ??= { audiences: new Map(), held: new Map() });
 const { audiences, held } = shared;
 
-export const isSilence = (reply) => /^\W*NO_REPLY\W*$/i.test(reply);
+export const isSilence = (reply) => new RegExp(`^\\W*${rules.SILENCE}\\W*$`, "i").test(reply);
 export const isGroup = (sessionKey) => /:(?:group|channel):/.test(sessionKey);
 
 // Whether OpenClaw always answers this turn, if only with an error.

@@ -3,7 +3,8 @@
 from typing import Any
 
 from learnings.base.errors import LearningsError
-from learnings.hosts.openclaw_config import get_section, get_setting, read_config
+from learnings.base.nested import get_section, get_setting
+from learnings.hosts.openclaw_config import read_config
 
 SET_OWNER = """openclaw config set commands.ownerAllowFrom '["telegram:YOUR_USER_ID"]'"""
 # These give a card to its approvers alone, who are the owners unless others are named. Elsewhere, whoever may talk to
