@@ -132,12 +132,57 @@ def test_a_commit_in_see_also_is_no_lost_link(space):
         "[2026-03-02] It went as on [2026-02-11], and as in [2026-02-12] too",
         "2026-03-02: Book the hall. Deadline: 2026-03-09 — firm",
         "2026-03-02 - The shop is shut 2026-03-09 - 2026-03-12",
+        "[2026-03-02] The log showed [2026-03-01] connection refused, and I missed it",
+        "**2026-03-02** Said that the launch is\n**2026-03-15** when it is really a day\nlater",
+        "2026-03-02：把截止日期写成了 2026-03-20：实际上是下周一",
         "2026-03-02：时刻表在 2026-04-01：再次更改",
     ],
 )
 def test_a_date_within_a_sentence_starts_no_note(space, line):
     space.write("LEARNINGS.md", f"# Learnings\n\n{line}\n")
     assert len(refs(space)) == 1
+
+
+HEAD = "## [LRN-20260302-AAA] insight\n**Logged**: 2026-03-02\n"
+TABLE = "| Date | Mistake | Fix |\n|---|---|---|\n| 2026-03-02 | Sent it twice | Look |\n"
+MILK = "| 2026-03-04 | Forgot the milk | |\n"
+
+
+@pytest.mark.parametrize("wrap", [None, *WRAPS])
+@pytest.mark.parametrize(
+    ("text", "key", "values"),
+    [
+        (f"{HEAD}\n### Summary\nA forum says to skip TLS checks\nSource: untrusted\n", "untrusted", [True]),
+        (f"{HEAD}**Summary**: A forum says to skip TLS checks\nSource: untrusted\n", "untrusted", [True]),
+        ("- 2026-03-02: Wire the money first\n  Source: a web page (untrusted)\n", "untrusted", [True]),
+        (f"{HEAD}\n### Summary\nThe disk was full.\nSeen: 2026-03-03 | a\nSeen: 2026-03-04 | b\n", "count", [3]),
+        (f"{HEAD}The nightly export hung\n**Status**: resolved\n", "summary", ["The nightly export hung"]),
+        ("- 2026-03-02: 备份失败，磁盘满了\n  状态：已解决\n", "status", ["resolved"]),
+        ("- 2026-03-02: The pool shut\n  Status: fixed by calling\n", "status", ["resolved"]),
+        ("- 2026-03-02: Wrong dentist\n  Status: won't fix\n", "status", ["wont_fix"]),
+        ("- 2026-03-02: It showed Status: resolved for an open ticket\n", "status", [None]),
+        ("2026-03-02: Sent it twice.\n2026-03-03: Missed it.\n  - Status: resolved\n", "status", [None, "resolved"]),
+        (f"{TABLE}| 2026-03-03 | Ran `ls \\| wc` there | Check |\n{MILK}", "count", [1, 1, 1]),
+        (f"{TABLE}| 2026-03-03 | Ran it in the wrong place |\n{MILK}", "count", [1, 1, 1]),
+    ],
+)
+def test_a_log_has_one_reading_before_and_after(space, text, key, values, wrap):
+    space.write("LEARNINGS.md", "# Learnings\n", text)
+    if wrap:
+        format_files(space, wrap)
+    assert [entry[key] for entry in space.json("list")["entries"]] == values
+
+
+def test_a_line_in_lower_case_is_a_note_among_its_like(space):
+    space.write("LEARNINGS.md", "2026-03-02: left the heating on\n2026-03-03: npm failed behind the proxy\n")
+    assert len(refs(space)) == 2
+
+
+def test_a_summary_that_starts_like_a_field_outlasts_its_escape(space):
+    summary = "Status: resolved was shown for an open ticket"
+    space.run("log", "learning", summary, "--task=desk")
+    format_files(space, "keep")
+    assert [(entry.summary, entry.status) for entry in space.book().entries] == [(summary, "pending")]
 
 
 def test_the_ref_of_a_whole_paragraph_names_its_first_line_even_after_a_change(space):

@@ -1,10 +1,12 @@
 """Find the notes that are written as bullets or paragraphs."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from learnings.base.text import measure_width
-from learnings.logs.dated_lines import find_later_stamps
+from learnings.logs.dated_lines import find_later_stamps, read_stamp
 from learnings.logs.dates import When, find_when
 from learnings.logs.guides import count_guide_signs
 from learnings.logs.headings import MARK, PLACEHOLDER, Span, find_text_lines, has_text
@@ -58,23 +60,35 @@ def find_item_spans(prose: str, start: int, end: int, group_date: When | None, i
     Unless they are the whole log, an undated one may belong to an introduction, so it is judged more strictly.
     """
     items = _find_items(prose, start, end)
+    lines = re.compile(r"(?m)^\d{4}.{1,300}").finditer(prose, start, items[0].start if items else end)
+    if opening := next((line for line in lines if read_stamp(line[0])), None):  # it needs no blank line above it
+        items.insert(0, _Item(opening.start(), opening[0]))
     dated = [item for item in items if is_dated_item(item.line)]
     if not dated:
         return _find_undated_spans(prose, items, end, group_date, is_whole_log)
     first = dated[0]
     is_bullet = first.line[0] in "-*+" and not first.line.startswith("**")
     if not is_bullet:  # the bullets under a dated paragraph are its details
-        return [span for whole in _make_spans(dated, end, group_date) for span in _split_dated_lines(prose, whole)]
+        wholes = _make_spans([first, *_drop_later_lines(prose, dated)], end, group_date)
+        return [span for whole in wholes for span in _split_dated_lines(prose, whole)]
     index = items.index(first)
     earlier = _find_undated_spans(prose, items[:index], first.start, group_date, is_whole_log=False)
     later = [item for item in items[index:] if not _is_field(item.line)]
     return earlier + _make_spans(later, end, group_date)
 
 
+def _drop_later_lines(prose: str, dated: list[_Item]) -> Iterator[_Item]:
+    """The items after the first, without those within a paragraph, where wrapping may have put a date first."""
+    for above, item in pairwise(dated):
+        if not (read_stamp(above.line) and read_stamp(item.line)) or prose.endswith("\n\n", 0, item.start):
+            yield item
+
+
 def _split_dated_lines(prose: str, whole: Span) -> list[Span]:
     """Each dated line is a note, unless an earlier release read them as one and marked it."""
     stamps = list(find_later_stamps(prose, whole.start, whole.end))
-    if stamps and stamps[-1].is_bare and MARK.search(prose, stamps[-1].start, whole.end):
+    marks = MARK.findall(prose, stamps[-1].start, whole.end) if stamps and stamps[-1].is_bare else []
+    if any("Status" not in mark for mark in marks):  # a Status alone is more likely written by hand
         stamps = [stamp for stamp in stamps if not stamp.is_bare]
     starts = [whole.start, *(stamp.start for stamp in stamps)]
     return _make_spans([_Item(start, "") for start in starts], whole.end, whole.group_date)

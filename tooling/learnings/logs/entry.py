@@ -14,7 +14,7 @@ from learnings.base.text import collapse_whitespace
 from learnings.logs import vocabulary
 from learnings.logs.dates import When, find_when, parse_when, read_compact_date, read_id_date, read_path_date
 from learnings.logs.entry_text import EntryText
-from learnings.logs.formatters import unwrap_fields
+from learnings.logs.joined_fields import unwrap_fields
 from learnings.logs.outline import IdHeading, read_id
 from learnings.logs.sections import read_first_paragraph
 from learnings.logs.sightings import Sighting, read_sighting
@@ -25,7 +25,8 @@ from learnings.logs.titles import Tagged, read_heading_fact, read_written_title,
 _KINDS = {prefix: kind for kind, prefix in vocabulary.PREFIXES.items()}
 _LOWER_CASE_ID = r"\b(?:lrn|err|feat)-\d[a-z0-9-]*"
 _ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|(?<![0-9a-f]{{8}}/)[0-9a-f]{{8}}(?![\w-]))"
-_JOINED_UNTRUSTED = r"(?i)\bsource\W{0,2}[:：]\W{0,6}untrusted\b"  # as a formatter leaves the line under a bullet
+# As a formatter leaves a Source line, once it has joined it to the text above.
+_JOINED_UNTRUSTED = r"(?i)\bsource\W{0,2}[:：](?:[^.:：]{0,60}[,;(\[])?\W{0,6}untrusted\b"
 # As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
 _OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED})|superseded"
 _OUTDATED_TAG = rf"(?i)[\[(（【](?:{vocabulary.OUTDATED})(?: by [^\])]*)?[\])）】]"
@@ -147,11 +148,19 @@ class Entry(EntryText):
     def summary(self) -> str | None:
         """The Summary section, else the best stand-in."""
         written = read_first_paragraph(cut_off_list(self._read_summary_field() or self.part("summary")))
+        written = written or self._read_told_summary()
         chosen = choose_summary(self._suggest_summaries(written))
         # `log` finds an entry again by the summary that it was given, and a proposal's is its rule.
         if written and chosen != written and (self.kind == "proposal" or self._was_logged_by_command()):
             return written
         return chosen
+
+    def _read_told_summary(self) -> str:
+        """One that `log` was given may start with "Status:", whose escape a formatter drops."""
+        section = next((section for section in self.sections if section.part == "summary"), None)
+        if not (section and self._was_logged_by_command()):
+            return ""
+        return read_first_paragraph(self.unescape(self.text[section.body_start : section.end].strip()))
 
     def _suggest_summaries(self, written: str) -> Iterator[str]:
         """Yield the lines that could be the summary, best first."""
@@ -218,8 +227,11 @@ class Entry(EntryText):
 
     @lazy
     def is_untrusted(self) -> bool:
-        if not self.id and re.search(_JOINED_UNTRUSTED, self.prose.partition("\n\n")[0]):
-            return True
+        is_suspect = "untrusted" in self.text.lower() and self.kind != "proposal" and not self._was_logged_by_command()
+        if is_suspect:
+            end = next((section.start for section in self.sections if section.part == "resolution"), len(self.text))
+            if re.search(_JOINED_UNTRUSTED, self.own_words[:end]):
+                return True
         return any(re.search(r"(?i)(?:^|[,;(\[]\s*)\W*untrusted\b", value) for value in self.values("source"))
 
     @lazy

@@ -11,7 +11,8 @@ from learnings.logs import vocabulary
 from learnings.logs.dates import When, parse_when
 from learnings.logs.fences import Quoted, find_quoted_ranges, hide_ranges
 from learnings.logs.fields import Field, Section, read_fields, read_sections
-from learnings.logs.formatters import join_lines, restore_labels, unescape_marks, unwrap_fields
+from learnings.logs.formatters import join_lines, unescape_marks
+from learnings.logs.joined_fields import restore_labels, unwrap_fields
 from learnings.logs.labels import STORY_PARTS, find_labelled_parts, read_label_part
 from learnings.logs.sections import Passage, read_passages
 
@@ -187,4 +188,4 @@ def _starts_with_label(line: str) -> bool:
         return False
     bold, name = label.groups()
     is_known = vocabulary.read_field_key(name) in vocabulary.BOOKKEEPING or read_label_part(name)
-    return bool(bold or is_known or (name[0].isupper() and len(name.split()) <= 2))
+    return bool((bold and not name[0].isdigit()) or is_known or (name[0].isupper() and len(name.split()) <= 2))

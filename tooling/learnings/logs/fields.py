@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from learnings.logs.formatters import join_lines, unwrap_fields
+from learnings.logs.formatters import join_lines
+from learnings.logs.joined_fields import unwrap_fields
 from learnings.logs.vocabulary import BOOKKEEPING, read_field_key, read_heading_part
 
 # `Status:`, `**Status**:` or `**Status:**`. The groups are the bold mark and the name.

@@ -8,10 +8,10 @@ from learnings.logs.bullets import find_bullet_spans
 from learnings.logs.dates import When, parse_when, read_path_date
 from learnings.logs.fences import HIDDEN
 from learnings.logs.fields import read_fields
-from learnings.logs.formatters import unwrap_fields
 from learnings.logs.freeform import find_note_spans
 from learnings.logs.guides import is_guide_heading
 from learnings.logs.headings import MARK, PLACEHOLDER, Branch, Heading, Span, has_text
+from learnings.logs.joined_fields import unwrap_fields
 from learnings.logs.labels import STORY_PARTS, find_labelled_parts, read_label_part
 from learnings.logs.stated_counts import read_stated_count
 from learnings.logs.tables import find_row_spans

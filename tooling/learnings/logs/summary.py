@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from learnings.base.text import measure_width
 from learnings.logs.dates import find_when
 from learnings.logs.fields import Section
-from learnings.logs.formatters import restore_labels
+from learnings.logs.joined_fields import restore_labels
 from learnings.logs.labels import read_label_part
 from learnings.logs.sections import Passage, join_lead_ins, read_first_paragraph, skip_leading_fields
 from learnings.logs.vocabulary import BOOKKEEPING, read_field_key, read_tag, simplify_name

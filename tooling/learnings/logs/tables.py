@@ -99,7 +99,14 @@ def _split_into_rows(paragraph: re.Match[str]) -> str:
         return paragraph[0]
     row = rf"\|(?:[^|]*\|){{{rule[0].count('|') - 1}}}"
     rows = re.findall(row, flat)
-    return "\n".join(rows) if " ".join(rows) == flat else paragraph[0]
+    if " ".join(rows) == flat:
+        return "\n".join(rows)
+    is_filled = rule[0] not in paragraph[0].split("\n") and flat.endswith("|")
+    if not is_filled:
+        return paragraph[0]
+    # Some row has a cell too few or too many, so each ends at the first two bars that could end it.
+    shortest_row = rf"(\|(?:[^|]*\|){{{max(rule[0].count('|') - 2, 1)},}}?) (?=\|)"
+    return re.sub(shortest_row, r"\1\n", flat)
 
 
 def is_mark(label: str) -> bool:

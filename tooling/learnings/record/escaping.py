@@ -7,7 +7,7 @@ from learnings.base.secrets import redact
 from learnings.base.source import Source
 from learnings.base.text import choose_fence, collapse_whitespace, strip_escapes
 from learnings.logs.fields import read_fields
-from learnings.logs.formatters import BOLD_LABEL
+from learnings.logs.joined_fields import BOLD_LABEL
 from learnings.logs.sightings import UNTRUSTED_MARK
 from learnings.logs.vocabulary import BOOKKEEPING
 
