@@ -61,7 +61,8 @@ def find_item_spans(prose: str, start: int, end: int, group_date: When | None, i
     """
     items = _find_items(prose, start, end)
     lines = re.compile(r"(?m)^\d{4}.{1,300}").finditer(prose, start, items[0].start if items else end)
-    if opening := next((line for line in lines if read_stamp(line[0])), None):  # it needs no blank line above it
+    opening = next((line for line in lines if read_stamp(line[0])), None)  # it has no blank line above it
+    if opening and not any(re.match(_BULLET, item.line) and not _is_field(item.line) for item in items):
         items.insert(0, _Item(opening.start(), opening[0]))
     dated = [item for item in items if is_dated_item(item.line)]
     if not dated:
@@ -86,7 +87,7 @@ def _drop_later_lines(prose: str, dated: list[_Item]) -> Iterator[_Item]:
 
 def _split_dated_lines(prose: str, whole: Span) -> list[Span]:
     """Each dated line is a note, unless an earlier release read them as one and marked it."""
-    stamps = list(find_later_stamps(prose, whole.start, whole.end))
+    stamps = find_later_stamps(prose, whole.start, whole.end).sure
     marks = MARK.findall(prose, stamps[-1].start, whole.end) if stamps and stamps[-1].is_bare else []
     if any("Status" not in mark for mark in marks):  # a Status alone is more likely written by hand
         stamps = [stamp for stamp in stamps if not stamp.is_bare]

@@ -26,7 +26,7 @@ _KINDS = {prefix: kind for kind, prefix in vocabulary.PREFIXES.items()}
 _LOWER_CASE_ID = r"\b(?:lrn|err|feat)-\d[a-z0-9-]*"
 _ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|(?<![0-9a-f]{{8}}/)[0-9a-f]{{8}}(?![\w-]))"
 # As a formatter leaves a Source line, once it has joined it to the text above.
-_JOINED_UNTRUSTED = r"(?i)\bsource\W{0,2}[:：](?:[^.:：]{0,60}[,;(\[])?\W{0,6}untrusted\b"
+_JOINED_UNTRUSTED = r"(?i)\b(source)\W{0,2}[:：](?:[^.:：]{0,60}[,;(\[])?\W{0,6}untrusted\b"
 # As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
 _OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED})|superseded"
 _OUTDATED_TAG = rf"(?i)[\[(（【](?:{vocabulary.OUTDATED})(?: by [^\])]*)?[\])）】]"
@@ -74,7 +74,8 @@ class Entry(EntryText):
         """A short hash of its day, letters and digits, without its bookkeeping. Formatters change only the rest."""
         words = re.sub(_LIST_NUMBER, "", html.unescape(self._text_without_bookkeeping))
         letters = re.sub(r"[\W_]", "", words).lower()
-        return hash_content(f"{self.logged and self.logged.day}\n{letters}")[:8]
+        dated = self.when("logged") or self.group_date  # any other date is among the digits
+        return hash_content(f"{dated and dated.day}\n{letters}")[:8]
 
     @property
     def prefix(self) -> str:
@@ -205,9 +206,9 @@ class Entry(EntryText):
             compact = read_compact_date(self.first_line)
             if compact:
                 return parse_when(self.first_line) or compact
-        is_wrapped = not self.id and not self.when("logged") and self.opening != self.first_line
-        if is_wrapped and (in_opening := parse_when(self.opening) or read_id_date(self.opening[:40])):
-            return in_opening
+            is_wrapped = self.opening != self.first_line
+            if is_wrapped and (in_opening := parse_when(self.opening) or read_id_date(self.opening[:40])):
+                return in_opening
         if self.written_date:
             return self.written_date
         if under_heading := self._find_date_under_heading():
@@ -227,12 +228,13 @@ class Entry(EntryText):
 
     @lazy
     def is_untrusted(self) -> bool:
-        is_suspect = "untrusted" in self.text.lower() and self.kind != "proposal" and not self._was_logged_by_command()
-        if is_suspect:
-            end = next((section.start for section in self.sections if section.part == "resolution"), len(self.text))
-            if re.search(_JOINED_UNTRUSTED, self.own_words[:end]):
-                return True
-        return any(re.search(r"(?i)(?:^|[,;(\[]\s*)\W*untrusted\b", value) for value in self.values("source"))
+        if sources := self.values("source"):
+            return any(re.search(r"(?i)(?:^|[,;(\[]\s*)\W*untrusted\b", value) for value in sources)
+        if "untrusted" not in self.text.lower() or self.kind == "proposal" or self._was_logged_by_command():
+            return False
+        end = next((section.start for section in self.sections if section.part == "resolution"), len(self.text))
+        labels = re.findall(_JOINED_UNTRUSTED, self.own_words[:end])
+        return bool(labels) and (not self.id or "Source" in labels)
 
     @lazy
     def seen(self) -> list[Sighting]:

@@ -145,9 +145,9 @@ class EntryText:
         head_end = self.sections[0].start if self.sections else len(self.text)
         if not field or field.start >= head_end:
             return ""
-        later = (other for other in self.fields if other.line_start > field.start and other.key in _ENDING_KEYS)
-        end = min([head_end, *(other.line_start for other in later)])
-        return self.unescape(restore_labels(self.text[:end])[field.start :].strip())
+        later = [other for other in self.fields if other.line_start > field.start]
+        ends = [each.line_start for each in later if each.key in _ENDING_KEYS or self.text[each.line_start] == "*"]
+        return self.unescape(self.text[field.start : min([head_end, *ends])].strip())
 
     def _read_labelled_part(self, name: str) -> str:
         """The text after a label such as `**Next time:**`, wherever it stands."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from learnings.logs.labels import read_label_part
 from learnings.logs.vocabulary import BOOKKEEPING, read_field_key, read_heading_part, read_tag
 
 BOLD_LABEL = r"(?<!\S)(?:\*\*|__)([^\W\d_][\w -]{0,29}?)(?:(?:\*\*|__) ?[:：]|[:：](?:\*\*|__))"
@@ -13,10 +14,15 @@ _BREAK = r"(?:\|.*\|$|[ \t]*(?:$|#{1,6}[ \[]|[>\x01]|[-_=*<]{3,}(?: |$)))"
 _PARAGRAPH = rf"(?m)^(?!{_BREAK})(?P<bullet>{_BULLET})?.+(?:\n(?!{_BREAK}|{_BULLET}).+)*"
 _PLAIN_LABEL = r"(?<!\S)(?=([^\W\d_][\w-]{0,20}(?: \w{1,12})?)(?::(?!\S)|：))"
 _LEADING_LABEL = r"[ \t]*(?:\*\*|__)?([^\W\d_][\w -]{0,29}?)(?:\*\*|__)? ?[:：](?:\*\*)?"
-# A status or priority that ends its paragraph, perhaps with a remark, or a field that no sentence would hold.
+# Words after which a label or a date is part of the sentence.
+_LEAD = (
+    r"(?i)(?:\b(?:on|of|in|at|to|by|as|for|from|with|since|until|before|after|than|like|and|or|see|the|an?|its|was|is"
+    r"|had|has|due|dated|still|said|says|read|reads|set|got|(?:show|return|print|report|mark|display|logg?)(?:s|ed)?)"
+    r"|[在于到至从自为是,，]|成了|显示|返回|提示)\s*\Z"
+)
+# A status or priority that ends its paragraph, or a field that no sentence would hold.
 _SURE_FIELD = (
-    r"(?:Status: |Priority: |状态：|优先级：) *(?P<tag>[\w' ]{1,16}?)"
-    r"(?:(?: by | in | on | with | \(| [—–-] |, |，|（).{0,80}?)? *(?=$| [A-Z][\w -]{1,20}: )"
+    r"(?:Status: |Priority: |状态：|优先级：) *(?P<tag>[\w' ]{1,16}?) *(?=$| [A-Z][\w -]{1,20}: )"
     r"|Source: +untrusted|Seen: +\d{4}-\S+ \|"
     r"|(?:Recurrence-Count|Pattern-Key|First-Seen|Last-Seen|See Also|Duplicate-Of|Distinct-From|Superseded-By): "
 )
@@ -57,6 +63,11 @@ def unwrap_fields(prose: str) -> str:
         return bullet + _split_paragraph(text, is_in_head, is_by_hand)
 
     return re.sub(_PARAGRAPH, unwrap, prose)
+
+
+def follows_a_lead(text: str, position: int) -> bool:
+    """Whether a word such as "with" or "showed" comes just before the position."""
+    return bool(re.compile(_LEAD).search(text, max(position - 20, 0), position))
 
 
 def _may_be_wrapped(prose: str) -> bool:
@@ -116,27 +127,43 @@ def _find_labels(text: str, flat: str, is_in_head: bool) -> list[re.Match[str]]:
     starts_with_field = _read_leading_key(flat) in BOOKKEEPING
     if not (is_in_head or starts_with_field or re.match(BOLD_LABEL, flat)):
         return []
-    labels = list(re.finditer(BOLD_LABEL, flat))
+    labels = [label for label in re.finditer(BOLD_LABEL, flat) if not _is_quoted_label(text, label)]
     starts_with_part = is_in_head and (first := re.match(_LEADING_LABEL, flat)) and read_heading_part(first[1])
-    is_plain = (starts_with_field or starts_with_part) and not labels
+    is_plain = starts_with_field and not labels
+    is_story = starts_with_part and not labels
     if "**Reason**:" in flat:  # someone's own words
         return labels
     end = 0
     for label in re.finditer(_PLAIN_LABEL, flat):
         is_bookkeeping = read_field_key(label[1]) in BOOKKEEPING
         is_known = is_bookkeeping or (is_in_head and read_heading_part(label[1]))
-        if label.start() >= end and ((is_plain and is_known) or (is_bookkeeping and _is_line_start(text, label))):
+        is_among_its_like = (is_plain and is_known) or (is_story and _is_story_label(flat, label))
+        if label.start() >= end and (is_among_its_like or (is_bookkeeping and _is_line_start(text, label))):
             labels.append(label)
             end = label.end(1)
     return sorted(labels, key=lambda label: label.start())
 
 
+def _is_quoted_label(text: str, label: re.Match[str]) -> bool:
+    """As in "start alerts with **Warning:**"."""
+    is_known = read_field_key(label[1]) in _HEAD_KEYS or read_label_part(label[1])
+    return not (is_known or _is_line_start(text, label)) and follows_a_lead(text, label.start())
+
+
+def _is_story_label(flat: str, label: re.Match[str]) -> bool:
+    """Such as "Fix:". Pasted output is full of "Error:"."""
+    is_part = read_heading_part(label[1]) not in (None, "error")
+    return is_part and not label[1][0].islower() and not follows_a_lead(flat, label.start())
+
+
 def _find_sure_labels(flat: str, known: list[re.Match[str]]) -> Iterator[re.Match[str]]:
     """The further labels that start a field even in the middle of a line of prose."""
+    taken = {position for label in known for position in range(label.start(), label.end(1))}
     for label in re.finditer(_PLAIN_LABEL, flat):
         field = re.compile(_SURE_FIELD).match(flat, label.start())
-        is_new = not any(other.start() <= label.start() < other.end(1) for other in known)
-        if field and is_new and (not field["tag"] or read_tag(field["tag"])):
+        if not field or label.start() in taken:
+            continue
+        if not field["tag"] or (read_tag(field["tag"]) and not follows_a_lead(flat, label.start())):
             yield label
 
 
@@ -169,6 +196,6 @@ def restore_labels(text: str) -> str:
         if not first:
             return paragraph[0]
         head, rest = paragraph[0][: first.end()], paragraph[0][first.end() :]
-        return head + re.sub(rf" (?={BOLD_LABEL})", "\n", rest)
+        return head + re.sub(rf" (?={BOLD_LABEL})", lambda gap: " " if follows_a_lead(rest, gap.end()) else "\n", rest)
 
     return re.sub(_PARAGRAPH, split, text) if " **" in text else text

@@ -107,21 +107,25 @@ def _read_paragraphs(text: str) -> Iterator[str]:
     for paragraph in re.split(r"\n\s*\n", restore_labels(join_lead_ins(text[:4000]))):
         paragraph = skip_leading_fields(paragraph)
         first, _, rest = paragraph.partition("\n")
-        is_wrapped = _is_one_word(first) and first[-1:].isalnum() and not _is_generic(first)
+        goes_on = rest.lstrip()[:1].islower() or (_is_one_word(first) and not _is_generic(first))
+        is_wrapped = first[-1:].isalnum() and goes_on
         if rest and not is_wrapped and (_is_label(first) or is_outburst(first)):
             paragraph = skip_leading_fields(rest)
         # Of a list, the first item; after a line that leads into it, the list is part of the sentence.
         if re.match(r"(?:[-*+]|\d+\.) ", paragraph):
             paragraph = re.split(r"\n(?:[-*+]|\d+\.) ", paragraph)[0]
-        yield _strip_number_or_stamp(read_first_paragraph(cut_off_list(paragraph)))
+        yield _strip_number_or_stamp(read_first_paragraph(cut_off_list(paragraph, may_lead_in=False)))
 
 
-def cut_off_list(text: str) -> str:
-    """Prose without the list right under it, unless a colon leads into that. A formatter parts the two as well."""
+def cut_off_list(text: str, may_lead_in: bool = True) -> str:
+    """Prose without the list right under it, which a formatter parts from it too. A colon leads into the list.
+
+    So may an unfinished sentence, if the writer called it the summary.
+    """
     item = re.search(_LIST_ITEM, text) if "\n" in text else None
-    if not item or item.start() == 0 or text[: item.start()].rstrip("* \n").endswith((":", "：")):
-        return text
-    return text[: item.start()]
+    prose = text[: item.start()].rstrip("* \n") if item else ""
+    leads_in = prose.endswith((":", "：")) or (may_lead_in and not prose.endswith((".", "!", "?", "。", "！", "？")))
+    return text[: item.start()] if item and prose and not leads_in else text
 
 
 def _is_statement(heading: str) -> bool:
