@@ -131,3 +131,10 @@ def test_outdated_advice_is_closed_and_keeps_its_status(space, status):
 def test_a_condition_under_a_heading_stays_with_it(space):
     space.write("LEARNINGS.md", "## 2026-03-02 Send the invoices by fax\n\nOnly while the portal is down.\n")
     assert brief(space)[0].endswith("Send the invoices by fax — Only while the portal is down.")
+
+
+@pytest.mark.parametrize("condition", ["Do this only when the backup has finished.", "If the backup runs, wait."])
+def test_a_condition_in_the_next_paragraph_stays_with_the_advice(space, condition):
+    action = f"### Suggested Action\nDelete the old snapshots.\n\n{condition}\n"
+    space.write("ERRORS.md", entry("ERR-20260302-AAA", "The staging disk filled up", body=action))
+    assert condition in space.run("brief", "staging disk").output

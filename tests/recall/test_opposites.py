@@ -1,6 +1,6 @@
 import pytest
 
-from learnings.recall.opposites import are_opposites
+from learnings.recall.opposites import are_opposites, may_disagree
 from support import entry, recurring
 
 TABS = "tabs for indentation in the build scripts"
@@ -137,3 +137,24 @@ def test_a_rule_that_says_the_opposite_is_not_the_rule_of_a_problem(space):
     space.write("LEARNINGS.md", recurring(f"Never use {TABS}"))
     (space.root / "AGENTS.md").write_text(f"- Use {TABS}\n")
     assert [each["standing_rule"] for each in space.json("review")["decisions"]] == [None]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Always use emoji in Slack replies to customers", "Never use emoji in Slack messages to customers"),
+        ("Use force push on the release branch", "Never use force push on the release branch without asking"),
+        ("Use npm to install packages in the web repo", "Avoid npm for installing dependencies in the web repo"),
+        ("Rechnungen immer vor dem Monatsende senden", "Rechnungen immer nach dem Monatsende senden"),
+        ("Используй таблицы в ответах клиентам", "Избегай таблиц в ответах клиентам"),
+    ],
+)
+def test_a_correction_in_other_words_does_not_count_for_what_it_corrects(space, first, second):
+    for task, text in enumerate([first, first, second]):
+        answer = space.json("log", "learning", text, f"--task={task}")
+    assert answer["action"] == "created"
+    assert all(len(pattern["entries"]) == 1 for pattern in space.json("patterns")["patterns"])
+
+
+def test_a_prohibition_agrees_with_the_order_that_meets_its_condition():
+    assert not may_disagree("Never force push to the release branch without asking", "Ask, then force push to release")

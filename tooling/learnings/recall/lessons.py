@@ -14,6 +14,9 @@ from learnings.recall.index import Index, Indexed
 from learnings.recall.opposites import are_opposites, extract_subject
 
 _EXCEPTION = r"(?i)[\W\d]*(?:(?:unless|except|only|but|however|never|not|do not|don.t)\b|除非|但|仅|只|不要)"
+_CONDITION = (
+    r"\b(?:only (?:if|when|after|once|on|for|with)|unless|except|until)\b|\b(?:If|When|Wait) |除非|仅当|只有|如果|前提"
+)
 _MOST_STEPS = 20
 
 
@@ -39,6 +42,7 @@ def read_advice(entry: Entry) -> str:
     first = read_first_paragraph(fix)
     whole = collapse_whitespace(fix)
     has_exception = any(re.match(_EXCEPTION, line) for line in fix.splitlines()[1:])
+    has_exception = has_exception or bool(re.search(_CONDITION, whole[len(first) :]))
     return whole.removeprefix("- ") if has_exception or first.endswith((":", "：")) else first
 
 

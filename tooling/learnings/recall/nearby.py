@@ -9,7 +9,7 @@ from learnings.logs.logbook import Logbook
 from learnings.logs.vocabulary import CLOSED, simplify_name
 from learnings.recall.counting import find_newest_day
 from learnings.recall.index import Index, Indexed, run_with_index
-from learnings.recall.opposites import are_opposites
+from learnings.recall.opposites import may_disagree
 from learnings.recall.patterns import Pattern, Patterns, find_patterns, find_patterns_among
 from learnings.recall.term_weights import (
     compute_similarity,
@@ -137,7 +137,7 @@ def follow_folds(book: Logbook, entry: Entry) -> Entry:
         keepers = book.linked(entry, "duplicate_of") + book.linked(entry, "superseded_by")
         if not keepers or (keepers[0].kind, keepers[0].is_untrusted) != (entry.kind, entry.is_untrusted):
             break
-        if are_opposites(entry.summary or "", keepers[0].summary or ""):
+        if may_disagree(entry.summary or "", keepers[0].summary or ""):
             break
         entry = keepers[0]
     return entry

@@ -9,12 +9,13 @@ from learnings.recall.tokens import extract_terms, is_cjk, load_stop_terms
 
 NEGATION = (
     r"\b(?:not|never|no|cannot|dont|without|unless|until|avoid\w*|stop|refrain|forget|skip|omit|instead of|rather than"
-    r"|forbid\w*|prohibit\w*|disallow\w*|banned|nicht|nie|niemals|kein\w*|не|нельзя)\b|\b[a-z]+n['’]t\b"
+    r"|forbid\w*|prohibit\w*|disallow\w*|banned|nicht|nie|niemals|kein\w*|vermeid\w*|не|нельзя|избега\w*)\b"
+    r"|\b[a-z]+n['’]t\b"
     r"|不(?![同断仅过然足])|(?<![特分区识级类性个差])[别別](?![人的名])|[勿没沒]|未(?!来)|[无無][需须法]"
     r"|禁止|[严嚴]禁|避免|停止|切忌|杜绝|忘[记記]|跳过"
 )
-_BEFORE = r"\b(?:before|prior to)\b|(?<![当目提])[之以]?前(?![端台缀面])"
-_AFTER = r"\bafter\b|(?<![然最])[之以]?[后後](?![端台缀面续])"
+_BEFORE = r"\b(?:before|prior to|vor|bevor|перед|до)\b|(?<![当目提])[之以]?前(?![端台缀面])"
+_AFTER = r"\b(?:after|nach|nachdem|после)\b|(?<![然最])[之以]?[后後](?![端台缀面续])"
 TURNING_WORDS = rf"{NEGATION}|{_BEFORE}|{_AFTER}"
 _CONTRARIES = (
     "enable on activate 启用 开启 打开 / disable off deactivate 禁用 停用 关闭",
@@ -41,7 +42,10 @@ _CLAUSE_END = (
     r"[,:，：(（)）]|而(?=不)"
     r"|\b(?=instead of|rather than|(?:and|or) (?:do not|don.t|never|not|avoid|always)\b)"
 )
-_FILLERS = "always use using please must need make sure ever longer anymore prefer want can"
+_FILLERS = (
+    "always use using please must need make sure ever longer anymore prefer want can"
+    " immer bitte verwende verwenden benutze benutzen nutze nutzen всегда используй"
+)
 _CHINESE_FILLERS = "的地得了时候之要请应该须必需能可以先再就都也还会是在把将用使总一定务永远有時請應該須"
 _ORDER = (
     r"\b(?:always|never|must|should|avoid|do not|don.t)\b|[要须应先别勿禁]|避免"
@@ -54,6 +58,8 @@ _FAILURE = (
 )
 _LEAST_SHARE = 0.6  # of a statement's words that a shorter one must have, to be about the same thing
 _LEAST_SHARE_OF_LONGER = 0.4
+_PROHIBITION = r"(?i)\W*(?:never|avoid|do not|don.t|stop)\b|\W*(?:不要|别|禁止|避免|切勿)"
+_CONDITION = r"\b(?:without|unless|until)\b(.*)"
 _LONGEST = 600  # characters; a long text says too many things to have an opposite
 
 
@@ -68,7 +74,7 @@ class _Statement(NamedTuple):
 
 
 def are_opposites(first: str, second: str) -> bool:
-    """Whether one text denies what the other says, in English or Chinese.
+    """Whether one text denies what the other says, in English or Chinese, or in plain German or Russian.
 
     Opposites: "use tabs" and "avoid tabs"; "before noon" and "after noon"; "enable the cache" and "disable the cache".
     Not opposites: two ways to forbid one thing, advice about different things, or a mistake and the lesson from it.
@@ -78,6 +84,36 @@ def are_opposites(first: str, second: str) -> bool:
         return False
     ours, theirs = _read_statements(first), _read_statements(second)
     return any(_is_reversal(a, b) for a in ours if a not in theirs for b in theirs if b not in ours)
+
+
+def may_disagree(first: str, second: str) -> bool:
+    """Whether they are opposites, or one forbids what the other orders in mostly the same words.
+
+    "Never use emoji in messages" may or may not take back "use emoji in replies", so the two are not merged.
+    """
+    first, second = first[:_LONGEST], second[:_LONGEST]
+    if first == second or not _may_be_opposites(first, second):
+        return False
+    ours, theirs = _read_statements(_drop_condition(first, second)), _read_statements(_drop_condition(second, first))
+    pairs = [(a, b) for a in ours if a not in theirs for b in theirs if b not in ours]
+    return are_opposites(first, second) or any(_forbids(a, b) or _forbids(b, a) for a, b in pairs)
+
+
+def _drop_condition(text: str, other: str) -> str:
+    """So "never push without asking" forbids what "push" orders, but not what "ask, then push" does."""
+    condition = re.search(_CONDITION, text)
+    is_own = condition and extract_subject(condition[1]).isdisjoint(extract_subject(other))
+    return text[: condition.start()] if condition and is_own and re.match(_PROHIBITION, text) else text
+
+
+def _forbids(negative: _Statement, order: _Statement) -> bool:
+    if order.denied or not re.match(_PROHIBITION, negative.text) or re.search(_PAST, order.text):
+        return False
+    if order.timing != negative.timing or _has_other_side(negative, order):
+        return False
+    shared = negative.words & order.words
+    is_alike = len(shared) >= max(3, _LEAST_SHARE * max(len(negative.words), len(order.words)))
+    return is_alike and not order.words.isdisjoint(negative.denials)
 
 
 def extract_subject(text: str) -> frozenset[str]:
@@ -158,7 +194,7 @@ def _read_statement(text: str) -> _Statement:
             denials[reached[0] if reached else ""] = frozenset(words)
         if found := re.search(f"({_BEFORE})|{_AFTER}", clause):
             timing = "before" if found[1] else "after"
-            beside = clause[found.end() :] if found[0].isascii() else clause[: found.start()]
+            beside = clause[found.end() :] if not is_cjk(found[0][0]) else clause[: found.start()]
             event = frozenset(_extract_topic(re.sub(NEGATION, " ", beside)))
     sides = frozenset(_load_sides()[term] for term in extract_terms(text) if term in _load_sides())
     return _Statement(text, frozenset(words), frozenset(denied), denials, sides, timing, event)

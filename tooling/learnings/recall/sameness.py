@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from learnings.logs.entry import Entry
-from learnings.recall.opposites import are_opposites
+from learnings.recall.opposites import may_disagree
 from learnings.recall.term_weights import make_summary_key
 from learnings.recall.tokens import extract_terms, is_cjk, load_stop_terms
 
@@ -78,7 +78,7 @@ def has_contradiction(new: str, old: str) -> bool:
         found = [term for term in extract_gist(text) if term == "not" or any(map(str.isdigit, term))]
         return sorted(found + re.findall("[不未没无非]", text))
 
-    if list_marks(new) != list_marks(old) or are_opposites(new, old):
+    if list_marks(new) != list_marks(old) or may_disagree(new, old):
         return True
     new_words = set(re.findall("[a-z]+", new.lower()))
     old_words = set(re.findall("[a-z]+", old.lower()))

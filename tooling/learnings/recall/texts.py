@@ -10,7 +10,7 @@ from learnings.base.memo import Memo
 from learnings.logs.entry import Entry
 from learnings.logs.vocabulary import LINK_FIELDS
 from learnings.recall.neighbours import find_neighbours, list_holders, make_vectors
-from learnings.recall.opposites import are_opposites
+from learnings.recall.opposites import may_disagree
 from learnings.recall.profiles import Profile, make_profile
 from learnings.recall.sameness import extract_naming_gist
 from learnings.recall.term_weights import Vector, count_entry_terms
@@ -106,7 +106,7 @@ class Texts:
         return count_entry_terms(lead, without=lead.part("details") if is_boilerplate else "")
 
     def keep_opposites(self, pairs: list[Pair]) -> list[Pair]:
-        return [(a, b) for a, b in pairs if are_opposites(self.summaries[a], self.summaries[b])]
+        return [(a, b) for a, b in pairs if may_disagree(self.summaries[a], self.summaries[b])]
 
     @cached_property
     def _boilerplate(self) -> set[str]:
@@ -133,7 +133,7 @@ class Texts:
         sides = [copies[:1]]
         for position in copies[1:]:
             summary = self.profiles[position].summary
-            agreeing = (side for side in sides if not are_opposites(self.profiles[side[0]].summary, summary))
+            agreeing = (side for side in sides if not may_disagree(self.profiles[side[0]].summary, summary))
             if side := next(agreeing, None):
                 side.append(position)
             else:

@@ -14,7 +14,7 @@ from learnings.logs.sightings import UNTRUSTED, Sighting, make_task_key
 from learnings.logs.sources import names_a_source
 from learnings.logs.vocabulary import PREFIXES, PRIORITIES, simplify_name
 from learnings.recall.nearby import Near, find_nearest, follow_folds
-from learnings.recall.opposites import are_opposites
+from learnings.recall.opposites import are_opposites, may_disagree
 from learnings.recall.sameness import extract_gist, has_summary, has_swapped_word, is_same_problem
 from learnings.recall.tokens import extract_terms
 from learnings.record.compose import Report, compose_entry, compose_sighting, make_id
@@ -55,7 +55,7 @@ def record_report(draft: Draft, report: Report, same_as: str | None = None, is_n
     if retry := _find_retry(book, report, near):
         return retry
     usable = [match for match in near if report.untrusted or not match.entry.is_untrusted]
-    usable = [match for match in usable if not are_opposites(summary, match.entry.summary or "")]
+    usable = [match for match in usable if not may_disagree(summary, match.entry.summary or "")]
     sure = [] if is_new else _find_sure_matches(summary, report.key, usable)
     for match in sure:
         if match.entry.kind == report.kind:
