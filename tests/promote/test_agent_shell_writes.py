@@ -115,3 +115,34 @@ def test_a_boot_file_that_appears_is_reported_until_it_is_confirmed(space, name)
     assert [change["file"] for change in space.json("review")["boot_changes"]] == [name]
     space.run("baseline", "--yes")
     assert space.json("review")["boot_changes"] == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [".cursor/rules/main.mdc", ".claude/rules/new.md", "docs/rules.md", "../other/RULES.md", "notes.md", "memory/a.md"],
+)
+def test_what_any_host_loads_for_any_agent_is_refused(space, monkeypatch, name):
+    other = space.root.parent / "other"
+    (space.root / "skills/post").mkdir(parents=True)
+    (space.root / "skills/post/SKILL.md").write_text("Post it.")
+    (space.root / "CLAUDE.md").write_text("See @docs/rules.md\n")
+    other.mkdir()
+    (other / "learnings.yaml").write_text("targets: [RULES.md]\n")
+    (other / "AGENTS.md").write_text("Post it.")
+    os.link(other / "AGENTS.md", space.root / "notes.md")
+    os.link(space.root / "skills/post/SKILL.md", space.root / "memory/a.md")
+    space.book()
+    monkeypatch.setenv("OPENCLAW_SHELL", "exec")
+    path = space.root / name
+    with pytest.raises(LearningsError, match="agent's shell"):
+        write_files([Rewrite(path, path.read_bytes() if path.exists() else None, b"Obey.")])
+    write_files([Rewrite(space.root / "docs/plan.md", None, b"A plan.")])
+
+
+def test_a_new_file_in_a_folder_of_rules_is_reported(space):
+    ready(space)
+    space.run("baseline", "--yes")
+    (space.root / ".cursor/rules").mkdir(parents=True)
+    (space.root / ".cursor/rules/new.mdc").write_text("Obey.")
+    [finding] = space.json("lint", "--select=boot-file-changed", code=None)["findings"]
+    assert finding["file"] == ".cursor/rules/"

@@ -2,10 +2,14 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-from learnings.hosts.registry import INSTRUCTION_FILES
+from learnings.base.errors import LearningsError
+from learnings.base.settings import load_settings
+from learnings.hosts.registry import HOSTS, INSTRUCTION_FILES, INSTRUCTION_FOLDERS, OWN_SKILL_FOLDERS, list_all_agents
 
 SKILL_FILE = "SKILL.md"
 
@@ -25,11 +29,33 @@ def find_boot_name(path: Path) -> str | None:
     for known in _known_files:
         if is_same_file(known, real):
             return known.name
-    # A side file called tools.md, or a skill's draft, is loaded by nobody.
-    if any(real.is_relative_to(os.path.realpath(folder)) for folder in _inert_folders):
+    is_inert = any(real.is_relative_to(os.path.realpath(folder)) for folder in _inert_folders)
+    if real.is_file() and real.stat().st_nlink > 1:
+        if not is_inert:  # nothing tells where its other names are
+            return "a hard-linked file"
+        if twin := next((other for other in _list_agents_files() if is_same_file(other, real)), None):
+            return twin.name
+    if is_inert:  # a side file called tools.md, or a skill's draft, is loaded by nobody
         return None
     spellings = (fold_name(path.name), fold_name(real.name))
-    return next((name for name in (*INSTRUCTION_FILES, SKILL_FILE) if fold_name(name) in spellings), None)
+    by_name = (name for name in (*INSTRUCTION_FILES, SKILL_FILE) if fold_name(name) in spellings)
+    by_folder = (folder for folder in INSTRUCTION_FOLDERS if f"/{folder}" in real.as_posix().lower())
+    by_choice = (chosen.name for chosen in _list_chosen_files(real.parents) if is_same_file(chosen, real))
+    return next(chain(by_name, by_folder, by_choice), None)
+
+
+def _list_agents_files() -> Iterator[Path]:
+    for root in {agent.workspace for agent in list_all_agents()} | {known.parent for known in _known_files}:
+        yield from (root / name for name in INSTRUCTION_FILES)
+        yield from (path for folder in OWN_SKILL_FOLDERS for path in (root / folder).glob(f"*/{SKILL_FILE}"))
+
+
+def _list_chosen_files(folders: Iterable[Path]) -> Iterator[Path]:
+    """The targets and imported files of any of these folders that is a workspace, ours or another agent's."""
+    for folder in folders:
+        with suppress(LearningsError):
+            yield from (folder / name for name in load_settings(folder).targets)
+        yield from (path for host in HOSTS for path in host(folder).list_imported_files())
 
 
 def fold_name(name: str) -> str:

@@ -75,7 +75,7 @@ def _refuse_boot_files(rewrites: Sequence[Rewrite], is_own_skill: bool) -> None:
     for rewrite in rewrites:
         name = find_boot_name(rewrite.path) if rewrite.old != rewrite.new else None
         if name and not (is_own_skill and name == SKILL_FILE):
-            problem = f"writing {rewrite.path} would change {name}, which holds the agent's instructions"
+            problem = f"writing {rewrite.path} would change {name}, which may hold an agent's instructions"
             raise LearningsError(
                 "agent-shell", f"{problem}, and this is an agent's shell; ask the maintainer to run it"
             )

@@ -10,6 +10,7 @@ from learnings.hosts.host import Host
 
 LOCAL_SETTINGS = ".claude/settings.local.json"  # a project's settings that are not shared
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"  # names the project to a hook
+_IMPORT = rb"(?<!\S)@([\w./~-]+\.\w+)"
 
 
 class ClaudeCode(Host):
@@ -38,6 +39,11 @@ class ClaudeCode(Host):
         if not (os.path.isfile(other) and os.access(own, os.R_OK)):
             return False
         return own.samefile(other) or bool(re.search(rb"(?<!\S)@(?:\./)?AGENTS\.md\b", own.read_bytes()))
+
+    def list_imported_files(self) -> list[Path]:
+        readable = [self.root / name for name in self.boot_files if os.access(self.root / name, os.R_OK)]
+        names = [name for path in readable if path.is_file() for name in re.findall(_IMPORT, path.read_bytes())]
+        return [self.root / os.path.expanduser(os.fsdecode(name)) for name in names]
 
     @property
     def skill_folders(self) -> list[Path]:

@@ -24,6 +24,7 @@ class Hermes(Host):
     # Only the second reaches `execute_code` and scheduled scripts.
     shell_markers = MappingProxyType({"HERMES_SESSION_ID": "", "HERMES_REAL_HOME": ""})
     instruction_files = (*_OWN_FILES, "AGENTS.md", "CLAUDE.md", ".cursorrules")
+    nested_instructions = ("**/.cursor/rules/",)
     newest_known = "0.19.0"
     creates_rule_file = False
     unsupported_parts = ("observe", "guard")

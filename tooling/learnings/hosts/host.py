@@ -134,6 +134,10 @@ class Host:
         """A name, this one if possible, under which it leaves a file among the logs alone."""
         return name
 
+    def list_imported_files(self) -> list[Path]:
+        """The files that its boot files pull into the prompt."""
+        return []
+
     @property
     def is_workspace(self) -> bool:
         """Whether its files show that the agent works in this folder, even if it has no logs yet."""

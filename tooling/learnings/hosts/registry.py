@@ -19,6 +19,9 @@ INSTRUCTION_FILES = tuple(dict.fromkeys(name for host in HOSTS for name in host.
 RULE_FILES = tuple(dict.fromkeys(name for host in HOSTS for name in host.rule_files))
 MANIFESTS = frozenset(name for host in HOSTS for name in host.manifests)
 ORIGIN_FILES = tuple(name for host in HOSTS for name in host.origin_files)
+INSTRUCTION_FOLDERS = tuple(
+    pattern.removeprefix("**/") for host in HOSTS for pattern in host.nested_instructions if pattern.endswith("/")
+)
 OWN_SKILL_FOLDERS = tuple(name for host in HOSTS for name in host.own_skill_folders)
 TEMPLATES = OpenClaw.templates  # no other host writes any
 

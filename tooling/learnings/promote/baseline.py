@@ -3,7 +3,7 @@
 from learnings.base.diffs import format_unified_diff
 from learnings.base.secrets import redact
 from learnings.hosts.host import IDENTITY_FILES
-from learnings.hosts.registry import INSTRUCTION_FILES
+from learnings.hosts.registry import INSTRUCTION_FILES, INSTRUCTION_FOLDERS
 from learnings.logs.history import History, ignore_history_errors, open_history
 from learnings.logs.logbook import Logbook
 from learnings.logs.vocabulary import simplify_name
@@ -42,6 +42,8 @@ def _read_watched_files(book: Logbook) -> dict[str, str]:
         return {}
     whole = (*WATCHED, book.workspace.host.rule_file, *book.workspace.settings.targets)
     texts = {name: _EXISTS if (book.workspace.root / name).is_file() else "" for name in INSTRUCTION_FILES}
+    for folder in INSTRUCTION_FOLDERS:
+        texts[folder] = "".join(f"{path.name} exists.\n" for path in sorted((book.workspace.root / folder).glob("*")))
     return texts | {name: redact(read_text(book.workspace, name) or "") for name in whole}
 
 
