@@ -83,3 +83,12 @@ def test_a_proposal_that_waits_in_the_copy_stays_applied(space):
     assert space.json("lint", code=1)["waiting"] == 0
     assert space.json("lint", "--fix")["findings"] == []
     assert [(each.id, each.status) for each in space.book().proposals] == [(proposal, "applied")]
+
+
+@pytest.mark.parametrize(
+    ("name", "others", "is_copy"), [("ERRORS-raspberrypi.md", 1, True), ("ERRORS-mail.md", 2, False)]
+)
+def test_under_any_machines_name_a_copy_shares_half_of_the_log(space, name, others, is_copy):
+    space.write("ERRORS.md", entry(A, JAM), *(entry(each, "The kettle broke") for each in (B, C)[:others]))
+    space.write(name, entry(A, JAM))
+    assert bool(space.json("lint", "--select=conflict-copy", code=None)["findings"]) == is_copy

@@ -91,3 +91,12 @@ def test_a_proposal_is_not_applied_on_a_guess(space):
     space.run("lint", "--fix", "--encoding", "cp1251", code=None)
     space.run("apply", NAME, "--yes")
     assert RUSSIAN in agents.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("appended", ["", "café"])
+def test_a_short_word_in_a_named_encoding_is_converted_although_it_is_valid_utf8(space, appended):
+    word = appended or "目录"
+    second = entry("ERR-20260303-BBB", word).encode("utf-8" if appended else "gbk")
+    space.write("ERRORS.md", entry("ERR-20260302-AAA", "发票发送失败").encode("gbk"), second)
+    space.run("lint", "--fix", "--encoding=gbk")
+    assert [each.summary for each in space.book().entries] == ["发票发送失败", word]

@@ -21,9 +21,10 @@ _SURE_MARK = (
 )
 _DEVICE = r"(?i:macbook|imac|\bmac\b|\bmbp\b|laptop|desktop|pc\b|surface|thinkpad|workstation|iphone|ipad)"
 _DEVICE += r"|[电電][脑腦]|笔记本|台式|パソコン|컴퓨터|노트북|(?i:компьютер|ноутбук|ordinateur|rechner|port[aá]til)"
-_NO_MACHINE = r"(?i:old|new|archived?|backup|bak|copy|draft|example|template|orig\w*|[qvhw]\d+)\b"
+_NO_MACHINE = r"(?i:old|new|archived?|backup|bak|copy|draft|example|template|orig\w*|resolved|done|summary|[qvhw]\d+)\b"
 # People name files so too: iCloud's "ERRORS 2.md", "ERRORS (1).md", and OneDrive's "ERRORS-OFFICE.md".
 _POSSIBLE_MARK = rf" \d\d?| \(\d\d?\)|-(?!{_NO_MACHINE})(?:[A-Z][A-Z0-9-]+|[^/]*(?:{_DEVICE})[^/]*)"
+_ANY_MARK = rf"-(?!{_NO_MACHINE})[^\W\d][^/]*"  # a machine can have any name, so this takes more evidence
 
 
 class ConflictCopy(NamedTuple):
@@ -40,12 +41,18 @@ def find_original(name: str, files: Collection[str], scan: Callable[[str], Log |
     """The file that this one is a conflict copy of, else its own name."""
     if (sure := strip_sure_mark(name)) != name:
         return sure
-    for original in list_possible_originals(name):
-        if original in files and (log := scan(name)):
+    possible = list_possible_originals(name)
+    for original in dict.fromkeys([*possible, *list_possible_originals(name, _ANY_MARK)]):
+        if original in files and (log := scan(name)) and (ours := scan(original)):
+            theirs = Log(original, log.source).entries
+            if original not in possible:
+                if _has_mostly_same_entries(ours.entries, theirs):
+                    return original
+                continue
             # What the two had in common may have been archived since.
             archives = [other for other in files if "/archive/" in f"/{other}" and other != name]
-            known = [entry for other in filter(None, map(scan, [original, *archives])) for entry in other.entries]
-            if has_shared_entry(known, Log(original, log.source).entries):
+            archived = [entry for other in filter(None, map(scan, archives)) for entry in other.entries]
+            if has_shared_entry(ours.entries + archived, theirs):
                 return original
     return name
 
@@ -55,14 +62,20 @@ def strip_sure_mark(name: str) -> str:
     return re.sub(rf"(?<=[^/]){_SURE_MARK}{_END}", "", name)
 
 
-def list_possible_originals(name: str) -> list[str]:
+def list_possible_originals(name: str, mark_pattern: str = _POSSIBLE_MARK) -> list[str]:
     """The names of the files that this one may be a copy of. Only their entries can tell."""
-    marks = re.finditer(rf"(?=(?:{_POSSIBLE_MARK}){_END}(.*))", name)
+    marks = re.finditer(rf"(?=(?:{mark_pattern}){_END}(.*))", name)
     return [name[: mark.start()] + mark[1] for mark in marks]
 
 
 def has_shared_entry(ours: Iterable[Entry], theirs: Iterable[Entry]) -> bool:
     return not set(map(_identify_entry, ours)).isdisjoint(map(_identify_entry, theirs))
+
+
+def _has_mostly_same_entries(ours: list[Entry], theirs: list[Entry]) -> bool:
+    """Whether at least half of the entries of each are in the other. An excerpt on one topic is no copy."""
+    shared = set(map(_identify_entry, ours)) & set(map(_identify_entry, theirs))
+    return bool(shared) and 2 * len(shared) >= max(len(ours), len(theirs))
 
 
 def _identify_entry(entry: Entry) -> Hashable:
