@@ -237,3 +237,10 @@ def test_the_suggested_init_adds_the_pointer_and_lint_notices_when_another_file_
     assert list_fixes(space, "pointer") == []
     (space.root / "HERMES.md").write_text("- Be brief.\n")
     assert "unloaded-rule" in [each["rule"] for each in space.json("lint", code=None)["findings"]]
+
+
+def test_rules_that_were_copied_as_doctor_advises_are_approved_and_loaded(space):
+    space.run("init", "--yes")
+    (space.root / "HERMES.md").write_text("# Own\n" + (space.root / "AGENTS.md").read_text(encoding="utf-8"), "utf-8")
+    assert [each["rule"] for each in space.json("lint")["findings"] if each["rule"] != "boot-file-changed"] == []
+    assert [check for check in list_checks(space, "delivery") if check[0] != "ok" and "does not load" in check[1]] == []

@@ -134,3 +134,31 @@ def test_a_rule_belongs_to_the_workspace_where_it_was_applied(space, sharer, ste
     assert f"-w {own.root}" in refusal(other, "revert", NAME, "--yes")["message"]
     own.run("revert", NAME, "--yes")
     assert status(space) == "reverted" and RULE not in (own.root / "AGENTS.md").read_text()
+
+
+def test_a_rule_proposed_through_linked_logs_goes_to_the_agent_that_asked(space):
+    ready(space)
+    ops = Space(space.root.parent / "ops", logs="memory")
+    (ops.root / "AGENTS.md").write_text(AGENTS)
+    (ops.logs / "learnings").symlink_to(space.logs)
+    name = ops.json("propose", "Page the on-call first.", "--owner-asked")["id"]
+    assert f"-w {ops.root}" in refusal(space, "apply", name, "--yes")["message"]
+    [command] = [
+        line for line in space.run("review").output.replace("\\\n", "").splitlines() if f"apply {name}" in line
+    ]
+    assert (command.count("-w "), str(ops.root) in command) == (1, True)
+    assert space.json("propose", "Page the on-call first.", "--owner-asked")["id"] != name
+    ops.run("apply", name, "--yes")
+    assert ("on-call" in (ops.root / "AGENTS.md").read_text(), (space.root / "AGENTS.md").read_text()) == (True, AGENTS)
+
+
+def test_doctors_fix_for_a_profile_stays_in_that_profile(monkeypatch):
+    for folder, workspace in ((".openclaw", "~/home"), (".openclaw-work", "~/work")):
+        Space(Path.home() / folder, logs=".").write(
+            "openclaw.json", json.dumps({"agents": {"defaults": {"workspace": workspace}}})
+        )
+    Space(Path.home() / "work")
+    for name in ("OPENCLAW_PROFILE", "OPENCLAW_STATE_DIR"):
+        monkeypatch.setenv(name, "")
+    checks = json.loads(run("doctor", "--quick", "--profile=work", "--json", code=None).stdout)["checks"]
+    assert "learnings init --profile work -w " in next(check["fix"] for check in checks if check["name"] == "skill")

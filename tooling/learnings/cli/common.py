@@ -1,6 +1,7 @@
 """The options and steps that commands share."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -137,7 +138,12 @@ def aim_commands(text: str, root: Path | None = None) -> str:
     """Add -w to the commands that our text suggests, if they need it. The workspace is `root`, else the one of -w."""
     context = click.get_current_context(silent=True)
     root = root or (context.params.get("folder") if context else None)
-    return add_place(text, _locate_root(root)) if root and "learnings " in text else text
+    if not root or "learnings " not in text:
+        return text
+    if profile := context and context.params.get("profile"):  # only this process knows of it
+        text = add_place(text, ["-w", format_path(root)])
+        return re.sub(r"\blearnings (?:init|doctor)\b", rf"\g<0> --profile {profile}", text)
+    return add_place(text, _locate_root(root))
 
 
 def aim_finding(book: Logbook, finding: "Finding") -> "Finding":

@@ -17,6 +17,7 @@ from learnings.promote.proposal import Proposal, find_proposal, format_undo_fiel
 from learnings.promote.removals import REMOVAL_INSTALLER
 from learnings.promote.rewordings import REWORDING_INSTALLER
 from learnings.promote.rules import RULE_INSTALLER
+from learnings.promote.shared_logs import find_other_proposer
 from learnings.recall.patterns import Patterns, find_patterns
 from learnings.record.draft import Draft
 from learnings.record.escaping import as_value
@@ -106,6 +107,9 @@ def preview_decision(
         raise LearningsError("refused", f"{proposal.id} names several proposals; run `learnings lint --fix` first")
     if not reverts:
         _require_known_encoding(book, proposal.entry)
+        if other := find_other_proposer(book, proposal):
+            problem = f"{proposal.id} was proposed for {other}, whose agent shares these logs"
+            raise LearningsError("refused", f"{problem}; apply it with -w {other}")
     plan = _make_plan(book, proposal, find_installer, reverts, as_value(elsewhere))
     evidence = recount_evidence(book, patterns or find_patterns(book), proposal.entry.evidence, bool(proposal.replaces))
     return Preview(book, proposal, evidence, plan, find_installer, reverts, as_value(elsewhere))

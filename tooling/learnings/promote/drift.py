@@ -9,6 +9,7 @@ from learnings.base.files import find_other_spellings, hash_content
 from learnings.base.state import make_state_folder
 from learnings.gate.boot_files import fold_name, is_same_file
 from learnings.hosts.host import Obstacle
+from learnings.hosts.registry import RULE_FILES
 from learnings.logs.formatters import is_same_text
 from learnings.logs.logbook import Logbook
 from learnings.promote.baseline import confirm_boot_files, keep_receipt, read_receipts
@@ -118,6 +119,10 @@ def _find_allowed_target(book: Logbook, proposal: Proposal) -> str | None:
         return None
 
 
+def _is_displaced(book: Logbook, name: str) -> bool:
+    return name in RULE_FILES and name not in book.workspace.host.boot_files
+
+
 def _was_removed(book: Logbook, proposal: Proposal) -> bool:
     successor = find_successor(book, proposal)
     return successor is not None and successor.removes
@@ -131,6 +136,8 @@ def find_unapproved_markers(book: Logbook) -> Iterator[tuple[str, Block, str]]:
     applied = [proposal for proposal in list_proposals(book, "applied") if not proposal.removes]
     applied = [proposal for proposal in applied if not _was_removed(book, proposal)]
     targets = {(proposal.id, _find_allowed_target(book, proposal)) for proposal in applied}
+    # A rule that was copied into the file that the host loads may also stay where it was approved.
+    targets |= {(proposal.id, proposal.target) for proposal in applied if _is_displaced(book, proposal.target)}
     names = dict.fromkeys([*book.workspace.host.instruction_files, *book.workspace.settings.targets])
     by_target = {os.path.realpath(root / name): name for name in reversed(names)}
     for name in sorted(by_target.values()):

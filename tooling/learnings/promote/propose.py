@@ -12,14 +12,14 @@ from learnings.logs.vocabulary import PREFIXES
 from learnings.promote.bullets import MARKER
 from learnings.promote.checks import RuleCheck, format_check, validate_check
 from learnings.promote.evidence import Evidence, has_grown_since, recount_evidence
-from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET, Proposal, list_proposals
+from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET, REMOVING_KINDS, Proposal, list_proposals
 from learnings.promote.replaced_lines import find_replaced_block
 from learnings.promote.rules import find_standing_rule, find_successor
 from learnings.promote.safety import require_safe
-from learnings.promote.shared_logs import is_applied_for_another
+from learnings.promote.shared_logs import is_for_another, note_linked_workspace
 from learnings.promote.standing_rules import read_text
 from learnings.promote.targets import find_boot_file, validate_target
-from learnings.recall.opposites import are_opposites
+from learnings.recall.opposites import may_disagree
 from learnings.recall.patterns import Patterns, find_patterns
 from learnings.recall.sameness import extract_gist, has_contradiction
 from learnings.recall.term_weights import make_summary_key
@@ -96,7 +96,7 @@ def draft_rule_proposal(draft: Draft, request: Request) -> Proposed:
         request = _adopt_approved_words(book, patterns, request, evidence)
     rivals = [other for other in list_proposals(book) if not _differs_by_check(other, request)]
     twins = [other for other in rivals if _is_twin(book, patterns, other, request, evidence)]
-    twins = [other for other in twins if not (find_successor(book, other) or is_applied_for_another(book, other))]
+    twins = [other for other in twins if not (find_successor(book, other) or is_for_another(book, other))]
     if live := next((other for other in twins if other.status in ("pending", "applied")), None):
         return Proposed(live, evidence, False)
     if request.basis != "forced":
@@ -122,6 +122,8 @@ def add_proposal(
     research: str = "",
 ) -> Proposal:
     identifier = make_id(draft.book, PREFIXES["proposal"], now())
+    if kind == "rule" or kind in REMOVING_KINDS:
+        fields = fields | {"Workspace": note_linked_workspace(draft.book, draft.book.workspace.log_name("proposal"))}
     step = compose_proposal(draft.book, identifier, kind, fields, sections, evidence, excerpt, check, research)
     draft.do(step)
     return Proposal(draft.log(step.file).entries[-1])
@@ -219,7 +221,7 @@ def _is_twin(book: Logbook, patterns: Patterns, other: Proposal, request: Reques
     if request.is_unasked and not (request.replaces and other.status == "applied"):
         return True
     if request.one_per_pattern:
-        return not are_opposites(other.rule, request.rule)
+        return not may_disagree(other.rule, request.rule)
     theirs, ours = set(extract_gist(other.rule)), set(extract_gist(request.rule))
     is_rewording = bool(request.replaces) and other.status == "applied"
     is_alike = len(theirs & ours) >= 0.75 * len(theirs | ours)

@@ -87,7 +87,7 @@ def _plan_install(book: Logbook, proposal: Proposal) -> Plan:
     undo: dict[str, Any] = {
         "replaced": copy_for_undo(original, lines, source),
         "gap": describe_gap(files.read(source).text, cut.start),
-        "workspace": note_linked_workspace(book, proposal),
+        "workspace": note_linked_workspace(book, proposal.entry.file),
     }
     warnings = list(_warn_of_source(original.text, source, excerpt, proposal))
     if proposal.kind == "removal" and not proposal.head("copy"):

@@ -5,27 +5,35 @@ A rule cannot do that for a line of code, a table's row or a heading. This chang
 
 import re
 from collections import defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 from learnings.base.diffs import format_unified_diff
 from learnings.base.errors import LearningsError
 from learnings.base.source import Edit, Source
 from learnings.gate.writer import Rewrite
+from learnings.hosts.registry import choose_inert_name
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import LOG_FOLDER, UPSTREAM_FOLDER
 from learnings.promote.bullets import Block, find_blocks
 from learnings.promote.excerpts import make_text_key
+from learnings.promote.managed_text import find_generated_notice, find_managed_blocks, is_managed
 from learnings.promote.plan import Installer, Plan
 from learnings.promote.proposal import Proposal
 from learnings.promote.rules import copy_for_undo, read_boot_file
 from learnings.promote.targets import require_affordable, require_scannable, validate_source
 
-_OLD_PATH = r"(?<![A-Za-z0-9_])\.learnings(?![A-Za-z0-9_-])"
+# The path, with the folder before it and the file after it, if it has them.
+_OLD_PATH = (
+    r"(?P<lead>(?P<parent>[^\s/\\`'\"(]{0,80})[/\\]|(?<![A-Za-z0-9])(?<![A-Za-z0-9]_))\.learnings(?![A-Za-z0-9-]|_\w)"
+    r"(?:/(?P<file>[\w-]+\.md\b))?"
+)
+_ANY_WORKSPACE = r"\.|\*\*|.*[$%{<].*|.*workspace.*"  # as a path's last folder: here, a variable or a placeholder
 # Rewording "never write to .learnings/" would forbid the new folder.
 _WARNS_OFF = (
-    r"(?i)(?:(?:\bnever|\bnot|n't|no longer|instead of)(?!\s+(?:forget|skip|ignore|miss))"
-    r"(?:\s+\w+)?(?:\s+(?:to|in))?\s+"
-    rf"|(?:不要|不再|别|禁止)(?!忘|跳过|忽略)\w{{0,4}} ?)\W?{_OLD_PATH}"
+    r"(?i)(?:(?:\bnever|\bdo not|\bdon.t|\bmust not|no longer)(?!\s+(?:forget|skip|ignore|miss))"
+    r"(?:\s+\w+)?(?:\s+(?:to|in))?"
+    r"|(?:,\s+not|instead of)(?:\s+(?:to|in))?|(?:不要|不再|别|禁止)(?!忘|跳过|忽略)\w{0,4})\s*\W?\Z"
 )
 
 
@@ -37,14 +45,22 @@ class OldOrder(NamedTuple):
     rule: Block | None  # the approved rule that it is part of, which only another rule may replace
 
 
-def reword_paths(text: str) -> str:
-    warned_off = {match.end() for match in re.finditer(_WARNS_OFF, text)}
-    return re.sub(_OLD_PATH, lambda path: path[0] if path.end() in warned_off else LOG_FOLDER, text)
+def reword_paths(text: str, root: Path) -> str:
+    """The text with the new folder, except where it warns off the old one, or means another project's."""
+
+    def reword(path: re.Match[str]) -> str:
+        parent = path["parent"]
+        is_ours = parent is None or parent.endswith(root.name) or re.fullmatch(_ANY_WORKSPACE, parent)
+        if not is_ours or re.compile(_WARNS_OFF).search(text, max(path.start() - 60, 0), path.start()):
+            return path[0]
+        return path["lead"] + LOG_FOLDER + (f"/{choose_inert_name(path['file'])}" if path["file"] else "")
+
+    return re.sub(_OLD_PATH, reword, text) if UPSTREAM_FOLDER in text else text
 
 
-def find_old_orders(text: str) -> list[OldOrder]:
+def find_old_orders(text: str, root: Path) -> list[OldOrder]:
     rules = [block for block in find_blocks(text) if block.markers]
-    pairs = zip(_list_lines(text), reword_paths(text).split("\n"), strict=True)
+    pairs = zip(_list_lines(text), reword_paths(text, root).split("\n"), strict=True)
     return [
         OldOrder(line, reworded, next((rule for rule in rules if rule.start <= line.start < rule.end), None))
         for line, reworded in pairs
@@ -65,7 +81,8 @@ def _read_file(book: Logbook, proposal: Proposal) -> tuple[str, Source]:
 def _plan_install(book: Logbook, proposal: Proposal) -> Plan:
     name, old = _read_file(book, proposal)
     proposed = set(map(make_text_key, proposal.excerpt.split("\n")))
-    orders = [each for each in find_old_orders(old.text) if make_text_key(each.line.raw) in proposed and not each.rule]
+    orders = [each for each in find_old_orders(old.text, book.workspace.root) if not each.rule]
+    orders = [each for each in orders if make_text_key(each.line.raw) in proposed]
     if not orders:
         problem = f"{name} no longer names {UPSTREAM_FOLDER} as it did when this was proposed"
         raise LearningsError("no-such-rule", f"{problem}; reject {proposal.id}, and run `learnings init --migrate`")
@@ -78,7 +95,14 @@ def _plan_install(book: Logbook, proposal: Proposal) -> Plan:
     require_scannable(book.workspace, name, old.data, new.data)
     cost = require_affordable(book.workspace, name, old.text, new.text)
     rewrite = Rewrite(book.workspace.root / name, old.data, new.data)
-    return Plan(name, (rewrite,), format_unified_diff(name, old.text, new.text), cost, undo=undo)
+    warnings = []
+    if any(is_managed(find_managed_blocks(old.text), order.line.start) for order in orders):
+        warnings.append(f"It changes a block of {name} that another tool rewrites, so the old path may come back.")
+    elif find_generated_notice(old.text):
+        warnings.append(f"{name} is generated, so change its source too.")
+    if proposed - {make_text_key(order.line.raw) for order in orders}:
+        warnings.append("Some of its lines have changed since, and stay as they are; `learnings doctor` names them.")
+    return Plan(name, (rewrite,), format_unified_diff(name, old.text, new.text), cost, tuple(warnings), undo)
 
 
 def _plan_uninstall(book: Logbook, proposal: Proposal) -> Plan:
@@ -89,24 +113,21 @@ def _plan_uninstall(book: Logbook, proposal: Proposal) -> Plan:
         raise LearningsError("damaged", f"{proposal.id} was edited after it was applied; {remedy}")
     by_key = defaultdict(list)
     for line in _list_lines(old.text):
-        by_key[_make_pathless_key(line.raw)].append(line)
+        by_key[make_text_key(line.raw)].append(line)
     edits, warnings = [], []
     for replaced, number in zip(proposal.noted("replaced").split("\n"), numbers, strict=False):
-        candidates = by_key[_make_pathless_key(replaced)]
+        candidates = by_key[make_text_key(reword_paths(replaced, book.workspace.root))]
         if not candidates or not isinstance(number, int):
             warnings.append(f"Line {number} of {name} has changed since, so it stays as it is.")
             continue
         _, line = min((abs(line.line - number), line) for line in candidates)
         candidates.remove(line)
         edits.append(Edit(line.start, line.end, replaced))
+    if not edits:
+        return Plan(name, warnings=tuple(warnings))
     new = Source(old.spliced(edits))
-    rewrites = (Rewrite(book.workspace.root / name, old.data, new.data),) if edits else ()
-    return Plan(name, rewrites, format_unified_diff(name, old.text, new.text), warnings=tuple(warnings))
-
-
-def _make_pathless_key(line: str) -> str:
-    """The same for a line before and after its rewording."""
-    return make_text_key(re.sub(_OLD_PATH, LOG_FOLDER, line))
+    rewrite = Rewrite(book.workspace.root / name, old.data, new.data)
+    return Plan(name, (rewrite,), format_unified_diff(name, old.text, new.text), warnings=tuple(warnings))
 
 
 REWORDING_INSTALLER = Installer(_plan_install, _plan_uninstall)

@@ -66,7 +66,7 @@ def _plan_install(book: Logbook, proposal: Proposal) -> Plan:
         format_unified_diff(name, source.text, text) if edits else "",
         require_affordable(book.workspace, name, source.text, text),
         (*warnings, *warn_of_dropping(book.workspace, name, new)),
-        undo | {"created": old is None, "workspace": note_linked_workspace(book, proposal)},
+        undo | {"created": old is None, "workspace": note_linked_workspace(book, proposal.entry.file)},
         Condition(name, proposal.marker, True) if edits else None,
     )
 

@@ -11,31 +11,40 @@ from learnings.promote.proposal import Proposal
 from learnings.promote.standing_rules import read_text
 
 
-def _find_real_folder(book: Logbook, proposal: Proposal) -> Path:
-    return Path(os.path.realpath(book.workspace.root / proposal.entry.file)).parent
+def _find_real_folder(book: Logbook, file: str) -> Path:
+    return Path(os.path.realpath(book.workspace.root / file)).parent
 
 
-def note_linked_workspace(book: Logbook, proposal: Proposal) -> str:
+def note_linked_workspace(book: Logbook, file: str) -> str:
     """The way from the real log back to this workspace, which nothing else tells. Empty if the log is its own."""
-    real_root, folder = Path(os.path.realpath(book.workspace.root)), _find_real_folder(book, proposal)
-    if folder == (real_root / proposal.entry.file).parent:
+    real_root, folder = Path(os.path.realpath(book.workspace.root)), _find_real_folder(book, file)
+    if folder == (real_root / file).parent:
         return ""
     return Path(os.path.relpath(real_root, folder)).as_posix() if real_root.anchor == folder.anchor else str(real_root)
 
 
 def find_other_applier(book: Logbook, proposal: Proposal) -> Path | None:
     """The workspace in which it was applied, if that is another one with the same proposals."""
-    root, folder = book.workspace.root, _find_real_folder(book, proposal)
-    noted = proposal.noted("workspace").replace("\0", "")
-    other = Path(os.path.normpath(folder / noted)) if noted else find_nearest_workspace(folder)
+    return _follow_note(book, proposal.entry.file, proposal.noted("workspace"))
+
+
+def find_other_proposer(book: Logbook, proposal: Proposal) -> Path | None:
+    """The workspace for which it was proposed, if that is another one, which is linked to these logs."""
+    noted = proposal.head("workspace")
+    return _follow_note(book, proposal.entry.file, noted) if noted else None
+
+
+def _follow_note(book: Logbook, file: str, noted: str) -> Path | None:
+    root, folder = book.workspace.root, _find_real_folder(book, file)
+    other = Path(os.path.normpath(folder / noted.replace("\0", ""))) if noted else find_nearest_workspace(folder)
     if not other or is_same_file(other, root):
         return None
-    return other if is_same_file(other / proposal.entry.file, root / proposal.entry.file) else None
+    return other if is_same_file(other / file, root / file) else None
 
 
 def find_other_holder(book: Logbook, proposal: Proposal, name: str) -> Path | None:
     """Another workspace with the same proposals, in whose boot file of this name the rule stands."""
-    root, folder = book.workspace.root, _find_real_folder(book, proposal)
+    root, folder = book.workspace.root, _find_real_folder(book, proposal.entry.file)
     noted = Path(os.path.normpath(folder / proposal.noted("workspace").replace("\0", "")))
     for other in [noted, find_nearest_workspace(folder), *(agent.workspace for agent in list_all_agents())]:
         if not other or is_same_file(other / name, root / name):
@@ -46,8 +55,10 @@ def find_other_holder(book: Logbook, proposal: Proposal, name: str) -> Path | No
     return None
 
 
-def is_applied_for_another(book: Logbook, proposal: Proposal) -> bool:
-    """Whether its rule stands in the boot file of another agent with these logs, and not in this one's."""
+def is_for_another(book: Logbook, proposal: Proposal) -> bool:
+    """Whether its rule stands in the boot file of another agent with these logs, or waits to, and not in this one's."""
+    if proposal.status == "pending":
+        return find_other_proposer(book, proposal) is not None
     if proposal.status != "applied" or proposal.marker in (read_text(book.workspace, proposal.target) or ""):
         return False
     return find_other_holder(book, proposal, proposal.target) is not None

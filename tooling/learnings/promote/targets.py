@@ -63,7 +63,8 @@ def validate_holder(workspace: Workspace, written: str, marker: str, only_reads:
     """
     host = workspace.host
     if written != host.rule_file and written in (*RULE_FILES, *host.retired_files):
-        holders = [name for name in (written, host.rule_file) if marker in (read_text(workspace, name) or "")]
+        names = (written, host.rule_file) if written in host.boot_files else (host.rule_file, written)
+        holders = [name for name in names if marker in (read_text(workspace, name) or "")]
         with suppress(LearningsError):
             return validate_source(workspace, holders[0] if holders else written)
     return validate_target(workspace, written, only_reads)

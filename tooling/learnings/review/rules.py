@@ -17,6 +17,7 @@ from learnings.promote.proposal import DEFAULT_TARGET, Proposal, list_proposals
 from learnings.promote.propose import Request
 from learnings.promote.rules import find_standing_rule
 from learnings.promote.safety import find_injection_signs
+from learnings.promote.shared_logs import find_other_proposer
 from learnings.promote.targets import validate_target
 from learnings.recall.counting import Tally, find_settled_date
 from learnings.recall.patterns import Patterns
@@ -138,7 +139,10 @@ def _decide_on_proposal(book: Logbook, patterns: Patterns, proposal: Proposal) -
         notes.append(f"The evidence is not ready: {evidence.shortfall}.")
     name = book.name_of(proposal.entry)
     command: tuple[str, ...] = ("apply", name)
-    if refusal := _find_refusal(book, proposal):
+    if other := find_other_proposer(book, proposal):
+        notes.insert(0, f"It is for the agent in {other}, which shares these logs.")
+        command += ("-w", str(other))
+    elif refusal := _find_refusal(book, proposal):
         notes.insert(0, f"It cannot be applied: {refusal}.")
         command = ("reject", name, "--reason", "cannot be applied" if proposal.removes else "wrong target")
     return WaitingProposal(

@@ -21,7 +21,7 @@ from learnings.record.draft import Draft
 
 def _find_orders_by_file(workspace: Workspace) -> Iterator[tuple[str, list[OldOrder]]]:
     for name in dict.fromkeys([*workspace.host.boot_files, *workspace.settings.targets]):
-        yield name, find_old_orders(read_text(workspace, name) or "")
+        yield name, find_old_orders(read_text(workspace, name) or "", workspace.root)
 
 
 def _find_proposal(book: Logbook, name: str, order: OldOrder) -> Proposal | None:
@@ -51,7 +51,8 @@ def _propose_for_file(draft: Draft, name: str, orders: list[OldOrder]) -> Iterat
         change = {"Proposed Change": describe_removal("rewording", name, name, " ".join(text.split()))}
         yield add_proposal(draft, "rewording", {"From": name}, change, [], text)
     for rule in dict.fromkeys(order.rule for order in orders if order.rule):
-        request = Request(reword_paths(rule.words), target=name, replaces=rule.words, basis="forced")
+        words = reword_paths(rule.words, draft.book.workspace.root)
+        request = Request(words, target=name, replaces=rule.words, basis="forced")
         if (proposed := draft_rule_proposal(draft, request)).is_new:
             yield proposed.proposal
 

@@ -9,7 +9,7 @@ from learnings.logs.workspace import Workspace
 from learnings.promote.bullets import Block, find_blocks
 from learnings.promote.proposal import Proposal, find_proposal, list_proposals
 from learnings.promote.propose import Request, draft_rule_proposal, reword_rule
-from learnings.promote.shared_logs import is_applied_for_another
+from learnings.promote.shared_logs import is_for_another
 from learnings.promote.standing_rules import read_text
 from learnings.promote.targets import find_boot_file
 from learnings.record.draft import Draft
@@ -55,7 +55,7 @@ def list_pointer_proposals(book: Logbook) -> list[Proposal]:
     """This workspace's. Another agent that shares its logs has a pointer of its own."""
     naming = [proposal for proposal in list_proposals(book) if f"`{SKILL_NAME}` skill" in proposal.rule]
     pointers = [proposal for proposal in naming if not (proposal.entry.evidence or proposal.removes)]
-    return [proposal for proposal in pointers if not is_applied_for_another(book, proposal)]
+    return [proposal for proposal in pointers if not is_for_another(book, proposal)]
 
 
 def list_earlier_offers(book: Logbook) -> list[Proposal]:
