@@ -222,6 +222,16 @@ def test_a_strangers_long_words_start_no_note(space, wrap):
     assert [entry.count for entry in space.book().entries] == [1]
 
 
+@pytest.mark.parametrize("wrap", [20, 40])
+def test_bullets_under_a_topic_stay_a_note_each(space, wrap):
+    bullets = ["Always book the ferry a week ahead.", "The office on the island shuts at noon on Saturdays."]
+    space.write("LEARNINGS.md", "# Learnings\n\n## Travel\n", *(f"- {bullet}\n" for bullet in bullets))
+    space.run("resolve", refs(space)[1])
+    format_files(space, wrap)
+    facts = [(entry.summary, entry.status) for entry in space.book().entries]
+    assert facts == list(zip(bullets, [None, "resolved"], strict=True))
+
+
 def test_a_summary_that_starts_like_a_field_outlasts_its_escape(space):
     summary = "Status: resolved was shown for an open ticket"
     space.run("log", "learning", summary, "--task=desk")

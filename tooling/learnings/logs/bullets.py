@@ -16,6 +16,8 @@ from learnings.logs.vocabulary import BOOKKEEPING, CATEGORIES, ID, read_field_ke
 _BULLET = r"(?:[-*+] |\d{1,3}\. )"
 # The first line of a bullet, or of a paragraph that starts with a year: `[2026…`, `**2026…` or `2026…`.
 _ITEM = rf"(?m)^(?:{_BULLET}|(?=\\?\[\d{{4}})|(?=\*\*\d{{4}})|(?<=\n\n)(?=\d{{4}})).{{1,300}}"
+# A break before an indented line that is neither a bullet nor a field, and so only goes on with the one above.
+_WRAP = r"\n {2,4}(?![-*+] |\d+\. |\**[\w -]{1,24}\**[:：]|[|\s\x01])"
 # A line that explains the log's words: a table's row, "Categories: …" or "`pending` — not yet looked at".
 _LEGEND = r"\|.*\||^\W*(?i:categories|areas|statuses|priorities)\b|^\W*`?\w+`?\W*(?:[:：]|[—–-] )"
 _LABELLED = r"[-*+] \**(?P<label>[\w -]{1,24})\**[:：]\** ?(?P<text>.+)"
@@ -102,7 +104,7 @@ def find_bullet_spans(prose: str, start: int, end: int, group_date: When | None)
 
 def is_list_of_advice(text: str) -> bool:
     """Whether it is nothing but bullets that each stand alone, and not the steps or details of one note."""
-    lines = [line for line in find_text_lines(text) if not line.startswith((" ", "\t"))]
+    lines = [line for line in find_text_lines(re.sub(_WRAP, " ", text)) if not line.startswith((" ", "\t"))]
     if _is_advice_by_subject(lines):
         return True
     if len(lines) < 2 or not all(line[:2] in ("- ", "* ", "+ ") and _is_lesson(line) for line in lines):
@@ -127,7 +129,8 @@ def _is_known_label(label: str) -> bool:
 
 
 def _find_items(prose: str, start: int, end: int) -> list[_Item]:
-    return [_Item(match.start(), match[0]) for match in re.compile(_ITEM).finditer(prose, start, end)]
+    items = re.compile(rf"{_ITEM}(?:{_WRAP}.{{1,300}}){{0,20}}").finditer(prose, start, end)
+    return [_Item(match.start(), re.sub(_WRAP, " ", match[0])) for match in items]
 
 
 def _make_spans(items: list[_Item], end: int, group_date: When | None) -> list[Span]:
