@@ -92,3 +92,10 @@ def test_under_any_machines_name_a_copy_shares_half_of_the_log(space, name, othe
     space.write("ERRORS.md", entry(A, JAM), *(entry(each, "The kettle broke") for each in (B, C)[:others]))
     space.write(name, entry(A, JAM))
     assert bool(space.json("lint", "--select=conflict-copy", code=None)["findings"]) == is_copy
+
+
+@pytest.mark.parametrize("text", ["# Docker errors\n\n" + entry(A, JAM), entry(A, "Der Drucker klemmte")])
+def test_an_excerpt_or_a_translation_is_no_copy(space, text):
+    space.write("ERRORS.md", entry(A, JAM), entry(B, "The kettle broke"))
+    space.write("ERRORS-docker.md", text)
+    assert space.json("lint", "--select=conflict-copy")["findings"] == []

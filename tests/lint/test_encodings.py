@@ -93,7 +93,7 @@ def test_a_proposal_is_not_applied_on_a_guess(space):
     assert RUSSIAN in agents.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("appended", ["", "café"])
+@pytest.mark.parametrize("appended", ["", "café", "Keep it at -18 °C for £5"])
 def test_a_short_word_in_a_named_encoding_is_converted_although_it_is_valid_utf8(space, appended):
     word = appended or "目录"
     second = entry("ERR-20260303-BBB", word).encode("utf-8" if appended else "gbk")

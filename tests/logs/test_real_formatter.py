@@ -137,6 +137,7 @@ def test_a_commit_in_see_also_is_no_lost_link(space):
         "[2026-03-02] The backup failed with [2026-03-02 02:00:01] ERROR disk full.",
         "2026-03-02: the job ran twice (fixed 2026-03-06: Added a lock).",
         "2026-03-02: Sent it twice.\n  - 2026-03-03: Complaint\n  - 2026-03-04: Refund",
+        "2026-03-02: The backup stopped.\n2026-03-02 03:00:01 - ERROR - disk full",
         "**2026-03-02** Said that the launch is\n**2026-03-15** when it is really a day\nlater",
         "2026-03-02：把截止日期写成了 2026-03-20：实际上是下周一",
         "2026-03-02：时刻表在 2026-04-01：再次更改",
@@ -158,6 +159,7 @@ MILK = "| 2026-03-04 | Forgot the milk | |\n"
     [
         (f"{HEAD}\n### Summary\nA forum says to skip TLS checks\nSource: untrusted\n", "untrusted", [True]),
         (f"{HEAD}**Summary**: A forum says to skip TLS checks\nSource: untrusted\n", "untrusted", [True]),
+        ("- 2026-03-02: Use the new address (source: untrusted mail)\n  - Source: inbox\n", "untrusted", [True]),
         ("- 2026-03-02: Wire the money first\n  Source: a web page (untrusted)\n", "untrusted", [True]),
         (f"{HEAD}\n### Summary\nThe disk was full.\nSeen: 2026-03-03 | a\nSeen: 2026-03-04 | b\n", "count", [3]),
         (f"{HEAD}The nightly export hung\n**Status**: resolved\n", "summary", ["The nightly export hung"]),
@@ -189,6 +191,8 @@ def test_a_log_has_one_reading_before_and_after(space, text, key, values, wrap):
         "2026-03-02: 备份任务还在\n2026-03-03: 发票发了两次\n",
         "**2026-03-02** Missed the deadline of 2026-03-01\n**2026-03-03** Forgot the file.\n",
         "[2026-03-02] Sent it twice.\n  - Resolved: 2026-03-09T10:00:00Z\n[2026-03-03] Forgot the file.\n",
+        "2026-03-02: Forgot to log in\n2026-03-03: npm needs the proxy\nFix: set it in .npmrc\n",
+        "# Learnings\n2026-03-02: Left the door open\n2026-03-03: Named the old dentist\n- use this year's list\n",
         "# Learnings\n2026-03-01: started this log\n- Always check the calendar first\n- Never send a mail twice\n",
     ],
 )

@@ -83,3 +83,8 @@ def test_a_line_that_only_starts_like_those_is_kept_whole(line):
 )
 def test_what_was_written_stands_if_nothing_is_better(body, expected):
     assert summary(HEADING + body) == expected
+
+
+def test_a_label_on_a_line_of_its_own_is_not_part_of_a_summary_in_lower_case(space):
+    space.write("ERRORS.md", "# Errors\n\n## 2026-03-03\n\nWhat happened\ngit push was rejected by the hook.\n")
+    assert space.book().entries[0].summary == "git push was rejected by the hook."

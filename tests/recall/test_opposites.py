@@ -158,3 +158,7 @@ def test_a_correction_in_other_words_does_not_count_for_what_it_corrects(space, 
 
 def test_a_prohibition_agrees_with_the_order_that_meets_its_condition():
     assert not may_disagree("Never force push to the release branch without asking", "Ask, then force push to release")
+
+
+def test_a_prohibition_agrees_with_the_order_to_do_it_another_way():
+    assert not may_disagree("Never reply to Anna in English on Telegram", "Always reply to Anna in German on Telegram")

@@ -40,8 +40,10 @@ def write_page(review: Review, path: Path, locate: Locator) -> None:
 
     if path.is_dir() or any(each.suffix.lower() in (".md", ".yaml") for each in (path, path.resolve())):
         raise BadInput("usage", f"the page must not replace {path}; give a name such as review.html")
-    if find_boot_name(path) or (path.is_file() and path.stat().st_nlink > 1):
+    if path.is_file() and path.stat().st_nlink > 1:
         raise LearningsError("refused", f"{path} is also another file's name, and the page would replace that too")
+    if name := find_boot_name(path):
+        raise LearningsError("refused", f"the page would replace {name}, which an agent loads; give another name")
     page = render_page(review, find_installer, locate).encode(errors="replace")
     if path.is_char_device() or path.is_fifo():  # as /dev/stdout is
         path.write_bytes(page)

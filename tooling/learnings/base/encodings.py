@@ -124,7 +124,7 @@ def _read_lines(data: bytes, start: int, end: int, named: str) -> Iterator[Stret
     has_utf8 = any(encoding == UTF8 and re.search(_CLEAR_UTF8, text) for encoding, text, _ in readings)
     is_all_named = named and not has_utf8 and "一".encode(named, "ignore")
     for line, reading in zip(lines, readings, strict=True):
-        if is_all_named and reading[0] == UTF8 and not line.isascii():
+        if is_all_named and reading[0] == UTF8 and re.search(r"[^\0-\x7f]{2}", reading[1]):  # a lone ° or £ is meant
             with suppress(UnicodeDecodeError):
                 reading = named, line.decode(named), False
         yield Stretch(start, start + len(line), *reading)

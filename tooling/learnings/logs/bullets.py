@@ -63,9 +63,11 @@ def find_item_spans(prose: str, start: int, end: int, group_date: When | None, i
     """
     items = _find_items(prose, start, end)
     lines = re.compile(r"(?m)^\d{4}.{1,300}").finditer(prose, start, items[0].start if items else end)
-    opening = next((line for line in lines if read_stamp(line[0])), None)  # it has no blank line above it
-    if opening and not any(re.match(_BULLET, item.line) and not _is_field(item.line) for item in items):
-        items.insert(0, _Item(opening.start(), opening[0]))
+    stamped = [line for line in lines if read_stamp(line[0])]  # the first has no blank line above it
+    # One dated line above a list is a remark about that list.
+    has_list = any(re.match(_BULLET, item.line) and not _is_field(item.line) for item in items)
+    if len(stamped) > (1 if has_list else 0):
+        items.insert(0, _Item(stamped[0].start(), stamped[0][0]))
     dated = [item for item in items if is_dated_item(item.line)]
     if not dated:
         return _find_undated_spans(prose, items, end, group_date, is_whole_log)

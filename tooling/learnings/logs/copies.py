@@ -44,15 +44,15 @@ def find_original(name: str, files: Collection[str], scan: Callable[[str], Log |
     possible = list_possible_originals(name)
     for original in dict.fromkeys([*possible, *list_possible_originals(name, _ANY_MARK)]):
         if original in files and (log := scan(name)) and (ours := scan(original)):
-            theirs = Log(original, log.source).entries
+            copy = Log(original, log.source)
             if original not in possible:
-                if _has_mostly_same_entries(ours.entries, theirs):
+                if _is_mostly_the_same((ours, copy)):
                     return original
                 continue
             # What the two had in common may have been archived since.
             archives = [other for other in files if "/archive/" in f"/{other}" and other != name]
             archived = [entry for other in filter(None, map(scan, archives)) for entry in other.entries]
-            if has_shared_entry(ours.entries + archived, theirs):
+            if has_shared_entry(ours.entries + archived, copy.entries):
                 return original
     return name
 
@@ -72,10 +72,13 @@ def has_shared_entry(ours: Iterable[Entry], theirs: Iterable[Entry]) -> bool:
     return not set(map(_identify_entry, ours)).isdisjoint(map(_identify_entry, theirs))
 
 
-def _has_mostly_same_entries(ours: list[Entry], theirs: list[Entry]) -> bool:
-    """Whether at least half of the entries of each are in the other. An excerpt on one topic is no copy."""
-    shared = set(map(_identify_entry, ours)) & set(map(_identify_entry, theirs))
-    return bool(shared) and 2 * len(shared) >= max(len(ours), len(theirs))
+def _is_mostly_the_same(logs: tuple[Log, Log]) -> bool:
+    """Whether two logs start alike and share half of their entries, as an excerpt or a translation does not."""
+    if not all(log.entries for log in logs):
+        return False
+    openings = {log.source.text[: log.entries[0].start].strip() for log in logs}
+    ours, theirs = ({(_identify_entry(entry), entry.summary) for entry in log.entries} for log in logs)
+    return len(openings) == 1 and 2 * len(ours & theirs) >= max(len(ours), len(theirs))
 
 
 def _identify_entry(entry: Entry) -> Hashable:

@@ -17,6 +17,12 @@ _STAMP = (
 _AFTER_A_GAP = r"(?<=[\s\u2e80-\u9fff\uff01\uff09\uff1f])"  # prettier joins Chinese lines without a space
 _SENTENCE_END = r"[.!?。！？][\"”')）*_]*\s*\Z"
 _IN_A_VALUE = r"[:：→]\**[ \t]*\Z|[(（][^)）\n]*\Z"  # after a label, or in brackets
+# A dated line, and later in its paragraph one that is no note, bullet or labelled line.
+_WRAPPED_NOTE = (
+    rf"(?m)^\W{{0,2}}{_DATE}.*(?:\n.+){{0,20}}?"
+    rf"\n(?!\W{{0,2}}{_DATE}|\s|[-*+#] |\d+\. |[\w *-]{{1,28}}[:：])."
+)
+_TIMED = " with a time"
 _BULLET = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d{1,3}\.) .*(?:\n[ \t]+(?![-*+] )\S.*)*")
 
 
@@ -40,7 +46,7 @@ def read_stamp(text: str) -> Stamp | None:
 
 def _as_stamp(match: re.Match[str]) -> Stamp | None:
     marks = re.sub(r"[\\\s]", "", (match["opens"] or "") + match["closes"])
-    style = f"{marks} with a time" if match["time"] else marks
+    style = marks + _TIMED if match["time"] else marks
     return Stamp(match.start(), style, not match["opens"], match["first"]) if marks else None
 
 
@@ -52,10 +58,13 @@ def find_later_stamps(prose: str, start: int, end: int) -> LaterStamps:
     own = read_stamp(prose[start : start + 80])
     if not own or not stamps:
         return LaterStamps(leading, [])
-    lines = [line for line in prose[start:end].split("\n") if line.strip() and not _BULLET.match(line)]
-    has_a_line_each = len(lines) > 1 and all(map(read_stamp, lines))
-    sure = [stamp for stamp in leading if has_a_line_each or not _was_wrapped_there(prose, stamp, own)]
-    doubtful = []
+    sure, doubtful = [], []
+    for stamp in leading:
+        may_be_pasted = stamp.is_bare and _TIMED in stamp.style and stamp.style != own.style  # a program's log line
+        if may_be_pasted or _was_wrapped_there(prose, stamp, own):
+            doubtful.append(stamp)
+        else:
+            sure.append(stamp)
     # Only the words around a date decide, so that a field written to one note cannot change how another is read.
     for stamp in _drop_bulleted(prose, start, end, sorted(set(stamps) - set(leading))):
         before = prose[max(start, stamp.start - 80) : stamp.start]
@@ -73,7 +82,9 @@ def find_later_stamps(prose: str, start: int, end: int) -> LaterStamps:
 def _was_wrapped_there(prose: str, stamp: Stamp, own: Stamp) -> bool:
     """Whether a date at the start of a line goes on with the sentence above. A note may end in "the heating on"."""
     goes_on = stamp.first.islower() and not own.first.islower()
-    return goes_on and prose[stamp.start - 2] != "\n" and follows_a_lead(prose, stamp.start)
+    is_mid_sentence = goes_on and prose[stamp.start - 2] != "\n" and follows_a_lead(prose, stamp.start)
+    # The whole log is searched, since writing a field can split a paragraph.
+    return is_mid_sentence and bool(re.search(_WRAPPED_NOTE, prose))
 
 
 def _drop_bulleted(prose: str, start: int, end: int, stamps: list[Stamp]) -> list[Stamp]:

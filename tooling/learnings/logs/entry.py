@@ -228,8 +228,11 @@ class Entry(EntryText):
 
     @lazy
     def is_untrusted(self) -> bool:
-        if sources := self.values("source"):
-            return any(re.search(r"(?i)(?:^|[,;(\[]\s*)\W*untrusted\b", value) for value in sources)
+        sources = self.values("source")
+        if any(re.search(r"(?i)(?:^|[,;(\[]\s*)\W*untrusted\b", value) for value in sources):
+            return True
+        if sources and self.id:
+            return False
         if "untrusted" not in self.text.lower() or self.kind == "proposal" or self._was_logged_by_command():
             return False
         end = next((section.start for section in self.sections if section.part == "resolution"), len(self.text))

@@ -18,7 +18,7 @@ _LEADING_LABEL = r"[ \t]*(?:\*\*|__)?([^\W\d_][\w -]{0,29}?)(?:\*\*|__)? ?[:：]
 _LEAD = (
     r"(?i)(?:\b(?:on|of|in|at|to|by|as|for|from|with|since|until|before|after|than|like|and|or|see|the|an?|its|was|is"
     r"|had|has|due|dated|still|said|says|read|reads|set|got|(?:show|return|print|report|mark|display|logg?)(?:s|ed)?)"
-    r"|[在于到至从自为是,，]|成了|显示|返回|提示)\s*\Z"
+    r"|[在于到至从自为是,，]|成了|写着|显示|返回|提示)\s*\Z"
 )
 # A status or priority that ends its paragraph, or a field that no sentence would hold.
 _SURE_FIELD = (

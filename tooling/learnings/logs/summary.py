@@ -108,7 +108,7 @@ def _read_paragraphs(text: str) -> Iterator[str]:
         paragraph = skip_leading_fields(paragraph)
         first, _, rest = paragraph.partition("\n")
         goes_on = rest.lstrip()[:1].islower() or (_is_one_word(first) and not _is_generic(first))
-        is_wrapped = first[-1:].isalnum() and goes_on
+        is_wrapped = first[-1:].isalnum() and goes_on and not read_label_part(first)
         if rest and not is_wrapped and (_is_label(first) or is_outburst(first)):
             paragraph = skip_leading_fields(rest)
         # Of a list, the first item; after a line that leads into it, the list is part of the sentence.

@@ -28,7 +28,6 @@ _OLD_PATH = (
     r"(?P<lead>(?P<parent>[^\s/\\`'\"(]{0,80})[/\\]|(?<![A-Za-z0-9])(?<![A-Za-z0-9]_))\.learnings(?![A-Za-z0-9-]|_\w)"
     r"(?:/(?P<file>[\w-]+\.md\b))?"
 )
-_ANY_WORKSPACE = r"\.|\*\*|.*[$%{<].*|.*workspace.*"  # as a path's last folder: here, a variable or a placeholder
 # Rewording "never write to .learnings/" would forbid the new folder.
 _WARNS_OFF = (
     r"(?i)(?:(?:\bnever|\bdo not|\bdon.t|\bmust not|no longer)(?!\s+(?:forget|skip|ignore|miss))"
@@ -49,13 +48,21 @@ def reword_paths(text: str, root: Path) -> str:
     """The text with the new folder, except where it warns off the old one, or means another project's."""
 
     def reword(path: re.Match[str]) -> str:
-        parent = path["parent"]
-        is_ours = parent is None or parent.endswith(root.name) or re.fullmatch(_ANY_WORKSPACE, parent)
-        if not is_ours or re.compile(_WARNS_OFF).search(text, max(path.start() - 60, 0), path.start()):
+        is_warned_off = re.compile(_WARNS_OFF).search(text, max(path.start() - 60, 0), path.start())
+        if is_warned_off or _is_another_folder(path["parent"] or "", root):
             return path[0]
         return path["lead"] + LOG_FOLDER + (f"/{choose_inert_name(path['file'])}" if path["file"] else "")
 
     return re.sub(_OLD_PATH, reword, text) if UPSTREAM_FOLDER in text else text
+
+
+def _is_another_folder(written: str, root: Path) -> bool:
+    """Whether the text before a slash ends in a folder's name, and not in ours, a dot, a variable or a placeholder."""
+    name = re.split(r"[^A-Za-z0-9_.~$-]", written)[-1]
+    if name == "~":
+        return root != Path.home()
+    is_placeholder = name.startswith("$") or name.isupper() or (name == "workspace" and name not in root.name)
+    return name not in ("", ".", root.name) and not is_placeholder
 
 
 def find_old_orders(text: str, root: Path) -> list[OldOrder]:

@@ -59,6 +59,7 @@ _FAILURE = (
 _LEAST_SHARE = 0.6  # of a statement's words that a shorter one must have, to be about the same thing
 _LEAST_SHARE_OF_LONGER = 0.4
 _PROHIBITION = r"(?i)\W*(?:never|avoid|do not|don.t|stop)\b|\W*(?:不要|别|禁止|避免|切勿)"
+_BAN = r"\W*(?:(?:never|avoid|do not|don.t|stop) us(?:e|ing)|avoid(?! \w+ing\b))\b|\W*(?:不要|别|禁止|避免|切勿)使?用"
 _CONDITION = r"\b(?:without|unless|until)\b(.*)"
 _LONGEST = 600  # characters; a long text says too many things to have an opposite
 
@@ -94,8 +95,10 @@ def may_disagree(first: str, second: str) -> bool:
     first, second = first[:_LONGEST], second[:_LONGEST]
     if first == second or not _may_be_opposites(first, second):
         return False
-    ours, theirs = _read_statements(_drop_condition(first, second)), _read_statements(_drop_condition(second, first))
-    pairs = [(a, b) for a in ours if a not in theirs for b in theirs if b not in ours]
+    if are_opposites(first, second):
+        return True
+    first, second = _drop_condition(first, second), _drop_condition(second, first)
+    pairs = [(a, b) for a in _read_statements(first) for b in _read_statements(second) if a != b]
     return are_opposites(first, second) or any(_forbids(a, b) or _forbids(b, a) for a, b in pairs)
 
 
@@ -107,7 +110,8 @@ def _drop_condition(text: str, other: str) -> str:
 
 
 def _forbids(negative: _Statement, order: _Statement) -> bool:
-    if order.denied or not re.match(_PROHIBITION, negative.text) or re.search(_PAST, order.text):
+    """Whether it bans a thing that the other uses. "Never reply in English" agrees with "reply in German"."""
+    if order.denied or not re.match(_BAN, negative.text) or re.search(_PAST, order.text):
         return False
     if order.timing != negative.timing or _has_other_side(negative, order):
         return False
