@@ -93,10 +93,10 @@ def test_a_proposal_is_not_applied_on_a_guess(space):
     assert RUSSIAN in agents.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("appended", ["", "café", "Keep it at -18 °C for £5"])
-def test_a_short_word_in_a_named_encoding_is_converted_although_it_is_valid_utf8(space, appended):
-    word = appended or "目录"
-    second = entry("ERR-20260303-BBB", word).encode("utf-8" if appended else "gbk")
-    space.write("ERRORS.md", entry("ERR-20260302-AAA", "发票发送失败").encode("gbk"), second)
+@pytest.mark.parametrize("appended", ["café", "Keep it at -18 °C for £5"])
+def test_a_line_in_utf8_stays_although_the_named_encoding_could_read_it(space, appended):
+    space.write(
+        "ERRORS.md", entry("ERR-20260302-AAA", "发票发送失败").encode("gbk"), entry("ERR-20260303-BBB", appended)
+    )
     space.run("lint", "--fix", "--encoding=gbk")
-    assert [each.summary for each in space.book().entries] == ["发票发送失败", word]
+    assert [each.summary for each in space.book().entries] == ["发票发送失败", appended]

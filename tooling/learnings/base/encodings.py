@@ -17,7 +17,6 @@ _CHUNK_BYTES = 8192  # in a short stretch, the byte behind a character is quick 
 # UTF-16 starts with a byte-order mark and soon a line end, or with a few ASCII characters that each have a zero byte.
 _BIG_ENDIAN_START = rb"(?:\x00[\t\n\r -~]){4}"
 _LITTLE_ENDIAN_START = rb"\xff\xfe(?=.{0,200}?\n\x00)|(?:[\t\n\r -~]\x00){3}"
-_CLEAR_UTF8 = r"[^\0-\u07ff]{2}|[—’“”…→]|[A-Za-z][^\0-\x7f]|[^\0-\x7f][a-z]|[^\0-\x7f]{5}"
 _STRAYS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0x100)}
 
 
@@ -118,17 +117,10 @@ def _read_narrow(data: bytes, start: int, end: int, named: str) -> Iterator[Stre
 
 
 def _read_lines(data: bytes, start: int, end: int, named: str) -> Iterator[Stretch]:
-    lines = re.findall(rb".*\n|.+", data[start:end])
-    readings = [_decode_line(line, named) for line in lines]
-    # A short word in a two-byte encoding can be valid UTF-8. It is not, unless other lines clearly are.
-    has_utf8 = any(encoding == UTF8 and re.search(_CLEAR_UTF8, text) for encoding, text, _ in readings)
-    is_all_named = named and not has_utf8 and "一".encode(named, "ignore")
-    for line, reading in zip(lines, readings, strict=True):
-        if is_all_named and reading[0] == UTF8 and re.search(r"[^\0-\x7f]{2}", reading[1]):  # a lone ° or £ is meant
-            with suppress(UnicodeDecodeError):
-                reading = named, line.decode(named), False
-        yield Stretch(start, start + len(line), *reading)
-        start += len(line)
+    while start < end:
+        stop = data.find(b"\n", start, end) + 1 or end
+        yield Stretch(start, stop, *_decode_line(data[start:stop], named))
+        start = stop
 
 
 def _decode_line(line: bytes, named: str) -> tuple[str, str, bool]:
