@@ -5,7 +5,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from learnings.logs.headings import MARK
-from learnings.logs.joined_fields import follows_a_lead
+from learnings.logs.joined_fields import continues_a_sentence
 
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
 # A date that leads into a note: `2026-03-04:`, `2026-03-04 09:30 —`, `[2026-03-04]` or `**2026-03-04**`.
@@ -71,7 +71,7 @@ def find_later_stamps(prose: str, start: int, end: int) -> LaterStamps:
         if re.search(_SENTENCE_END, before):
             sure.append(stamp)
         elif stamp.style == own.style and not re.search(_IN_A_VALUE, before):
-            signs_of_a_sentence = [follows_a_lead(prose, stamp.start), stamp.first.islower()]
+            signs_of_a_sentence = [continues_a_sentence(prose, stamp.start), stamp.first.islower()]
             if not any(signs_of_a_sentence):
                 sure.append(stamp)
             elif not all(signs_of_a_sentence):
@@ -82,7 +82,7 @@ def find_later_stamps(prose: str, start: int, end: int) -> LaterStamps:
 def _was_wrapped_there(prose: str, stamp: Stamp, own: Stamp) -> bool:
     """Whether a date at the start of a line goes on with the sentence above. A note may end in "the heating on"."""
     goes_on = stamp.first.islower() and not own.first.islower()
-    is_mid_sentence = goes_on and prose[stamp.start - 2] != "\n" and follows_a_lead(prose, stamp.start)
+    is_mid_sentence = goes_on and prose[stamp.start - 2] != "\n" and continues_a_sentence(prose, stamp.start)
     # The whole log is searched, since writing a field can split a paragraph.
     return is_mid_sentence and bool(re.search(_WRAPPED_NOTE, prose))
 

@@ -1,6 +1,5 @@
 """One entry of a log, and what its text means: its name, summary, status, dates and count."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,9 +11,10 @@ from learnings.base.lazy import lazy
 from learnings.base.secrets import redact
 from learnings.base.text import collapse_whitespace
 from learnings.logs import vocabulary
-from learnings.logs.dates import When, find_when, parse_when, read_compact_date, read_id_date, read_path_date
+from learnings.logs.dates import When, parse_when, read_path_date
+from learnings.logs.entry_dates import find_date_in_opening, find_date_under_heading, find_written_date
 from learnings.logs.entry_text import EntryText
-from learnings.logs.joined_fields import unwrap_fields
+from learnings.logs.joined_fields import was_logged_by_command
 from learnings.logs.outline import IdHeading, read_id
 from learnings.logs.sections import read_first_paragraph
 from learnings.logs.sightings import Sighting, read_sighting
@@ -30,9 +30,7 @@ _JOINED_UNTRUSTED = r"(?i)\b(source)\W{0,2}[:：](?:[^.:：]{0,60}[,;(\[])?\W{0,
 # As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
 _OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED})|superseded"
 _OUTDATED_TAG = rf"(?i)[\[(（【](?:{vocabulary.OUTDATED})(?: by [^\])]*)?[\])）】]"
-_DATE_LABEL = r"date \w+|when|\w\w(?:时间|日期)"
 _LEADING_NUMBER = r"\W{0,3}(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?![\d/-]|,\d{3})"  # "3" or "**1,200**", but no date
-_LIST_NUMBER = r"\d+\\?[.)](?=\s|$)"
 
 Place = tuple[str, int, int]
 
@@ -68,14 +66,6 @@ class Entry(EntryText):
         if self.ref_tail:
             return Entry(self.file, self.line, self.text + self.ref_tail, group_date=self.group_date).ref
         return hash_content(f"{self.first_line.strip()}\n{self.written_date}\n{self.wording}")[:8]
-
-    @lazy
-    def letters_hash(self) -> str:
-        """A short hash of its day, letters and digits, without its bookkeeping. Formatters change only the rest."""
-        words = re.sub(_LIST_NUMBER, "", html.unescape(self._text_without_bookkeeping))
-        letters = re.sub(r"[\W_]", "", words).lower()
-        dated = self.when("logged") or self.group_date  # any other date is among the digits
-        return hash_content(f"{dated and dated.day}\n{letters}")[:8]
 
     @property
     def prefix(self) -> str:
@@ -149,17 +139,17 @@ class Entry(EntryText):
     def summary(self) -> str | None:
         """The Summary section, else the best stand-in."""
         written = read_first_paragraph(cut_off_list(self._read_summary_field() or self.part("summary")))
-        written = written or self._read_told_summary()
+        written = written or self._read_logged_summary()
         chosen = choose_summary(self._suggest_summaries(written))
         # `log` finds an entry again by the summary that it was given, and a proposal's is its rule.
-        if written and chosen != written and (self.kind == "proposal" or self._was_logged_by_command()):
+        if written and chosen != written and (self.kind == "proposal" or was_logged_by_command(self.prose)):
             return written
         return chosen
 
-    def _read_told_summary(self) -> str:
+    def _read_logged_summary(self) -> str:
         """One that `log` was given may start with "Status:", whose escape a formatter drops."""
         section = next((section for section in self.sections if section.part == "summary"), None)
-        if not (section and self._was_logged_by_command()):
+        if not (section and was_logged_by_command(self.prose)):
             return ""
         return read_first_paragraph(self.unescape(self.text[section.body_start : section.end].strip()))
 
@@ -168,9 +158,6 @@ class Entry(EntryText):
         yield written
         yield read_first_paragraph(strip_lead(self.title or ""))
         yield from map(self.unescape, find_stand_ins(written, self.passages, self.sections, self._read_part("problem")))
-
-    def _was_logged_by_command(self) -> bool:
-        return any(seen.task and seen.when == self.logged for seen in self.seen)
 
     @lazy
     def headline(self) -> str:
@@ -189,42 +176,18 @@ class Entry(EntryText):
 
     @lazy
     def written_date(self) -> When | None:
-        """The Logged field, else the date in the heading, in the ID, or of the day that the entry is listed under.
-
-        Refs hash this, so a new source of dates belongs in `logged`.
-        """
-        if written := self.when("logged"):
-            return written
-        if self.id:
-            return read_id_date(self.id)
-        return parse_when(self.first_line) or self.group_date or read_id_date(self.first_line[:40])
+        """Refs hash this, so a new source of dates belongs in `logged`."""
+        return find_written_date(self, self.id)
 
     @lazy
     def logged(self) -> When | None:
         """When it was logged: `written_date`, widened by the sources of dates that refs do not hash."""
-        if not self.id and not self.when("logged"):
-            compact = read_compact_date(self.first_line)
-            if compact:
-                return parse_when(self.first_line) or compact
-            is_wrapped = self.opening != self.first_line
-            if is_wrapped and (in_opening := parse_when(self.opening) or read_id_date(self.opening[:40])):
-                return in_opening
-        if self.written_date:
-            return self.written_date
-        if under_heading := self._find_date_under_heading():
-            return under_heading
+        if not self.id and not self.when("logged") and (in_opening := find_date_in_opening(self)):
+            return in_opening
+        if found := self.written_date or find_date_under_heading(self):
+            return found
         # An archive is named for the day on which it was made, which says nothing about its entries.
         return None if self.is_archived else read_path_date(self.file)
-
-    def _find_date_under_heading(self) -> When | None:
-        """A date on a line of its own, or in a field such as `Date found`."""
-        line = unwrap_fields(self.prose)[len(self.first_line) :].lstrip().partition("\n")[0]
-        found = find_when(line)
-        if not found:
-            return None
-        label = vocabulary.simplify_name(line[: found.start])
-        is_alone = not label and not vocabulary.simplify_name(line[found.end :])
-        return found.when if is_alone or re.fullmatch(_DATE_LABEL, label) else None
 
     @lazy
     def is_untrusted(self) -> bool:
@@ -233,7 +196,7 @@ class Entry(EntryText):
             return True
         if sources and self.id:
             return False
-        if "untrusted" not in self.text.lower() or self.kind == "proposal" or self._was_logged_by_command():
+        if "untrusted" not in self.text.lower() or self.kind == "proposal" or was_logged_by_command(self.prose):
             return False
         end = next((section.start for section in self.sections if section.part == "resolution"), len(self.text))
         labels = re.findall(_JOINED_UNTRUSTED, self.own_words[:end])

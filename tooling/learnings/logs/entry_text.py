@@ -157,7 +157,7 @@ class EntryText:
         return next(filter(None, texts), "")
 
     @property
-    def _text_without_bookkeeping(self) -> str:
+    def text_without_bookkeeping(self) -> str:
         """Unlike the passages, it keeps labels and headings, since a formatter can change what counts as one."""
         cuts = [(field.line_start, field.line_end) for field in self.fields if field.key in vocabulary.BOOKKEEPING]
         cuts += [(section.start, section.end) for section in self.sections if section.part in _ADDED_PARTS]

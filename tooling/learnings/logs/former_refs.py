@@ -1,14 +1,16 @@
 """Follow a stored ref to its note, once a formatter or a later release has given the note another ref.
 
-A link is stored as `REF/LETTERS`. The second half is `Entry.letters_hash`, which no formatter changes.
+A link is stored as `REF/LETTERS`. The second half is `hash_letters`, which no formatter changes.
 """
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from learnings.base.files import hash_content
 from learnings.base.lazy import lazy
 from learnings.logs.dated_lines import read_stamp
 from learnings.logs.entry import Entry
@@ -18,6 +20,7 @@ from learnings.logs.row import Row
 from learnings.logs.scanner import Log
 
 _STORED_LINK = r"\b([0-9a-f]{8})/([0-9a-f]{8})\b"
+_LIST_NUMBER = r"\d+\\?[.)](?=\s|$)"
 _UNDERSCORED = r"(?<!\w)_([^\s_][^_]*)_(?!\w)"  # how prettier spells *emphasis*
 
 
@@ -37,6 +40,14 @@ class _Unjoined(Entry):
         return list(read_unjoined_fields(self.prose))
 
 
+def hash_letters(entry: Entry) -> str:
+    """A short hash of its day, letters and digits, without its bookkeeping. Formatters change only the rest."""
+    words = re.sub(_LIST_NUMBER, "", html.unescape(entry.text_without_bookkeeping))
+    letters = re.sub(r"[\W_]", "", words).lower()
+    dated = entry.when("logged") or entry.group_date  # any other date is among the digits
+    return hash_content(f"{dated and dated.day}\n{letters}")[:8]
+
+
 def read_refs(log: Log) -> Refs:
     former: dict[str, str] = {}
     for entry in log.entries:
@@ -45,7 +56,7 @@ def read_refs(log: Log) -> Refs:
     for first, start, end in [*_find_split_sections(log), *_find_split_paragraphs(log)]:
         whole = _Unjoined(log.name, first.line, log.source.text[start:end], group_date=first.group_date)
         former[whole.ref] = first.ref
-    letters = {entry.ref: entry.letters_hash for entry in log.entries}
+    letters = {entry.ref: hash_letters(entry) for entry in log.entries}
     return Refs(letters, former, dict(re.findall(_STORED_LINK, log.source.text)))
 
 
@@ -87,7 +98,10 @@ def _find_split_sections(log: Log) -> Iterator[tuple[Entry, int, int]]:
 
 
 def _find_split_paragraphs(log: Log) -> Iterator[tuple[Entry, int, int]]:
-    """They read a paragraph of dated lines as one note too. A blank line after a field may be newer than that."""
+    """Earlier releases read a paragraph of dated lines as one note too. Yield its first line and its bounds.
+
+    A field that we wrote since may have split that paragraph, so it may have begun at any of a few earlier lines.
+    """
     firsts: list[Entry] = []
     starts_paragraph = True
     for entry, following in pairwise([*log.entries, None]):

@@ -15,7 +15,7 @@ _PARAGRAPH = rf"(?m)^(?!{_BREAK})(?P<bullet>{_BULLET})?.+(?:\n(?!{_BREAK}|{_BULL
 _PLAIN_LABEL = r"(?<!\S)(?=([^\W\d_][\w-]{0,20}(?: \w{1,12})?)(?::(?!\S)|：))"
 _LEADING_LABEL = r"[ \t]*(?:\*\*|__)?([^\W\d_][\w -]{0,29}?)(?:\*\*|__)? ?[:：](?:\*\*)?"
 # Words after which a label or a date is part of the sentence.
-_LEAD = (
+_LEADS_ON = (
     r"(?i)(?:\b(?:on|of|in|at|to|by|as|for|from|with|since|until|before|after|than|like|and|or|see|the|an?|its|was|is"
     r"|had|has|due|dated|still|said|says|read|reads|set|got|(?:show|return|print|report|mark|display|logg?)(?:s|ed)?)"
     r"|[在于到至从自为是,，]|成了|写着|显示|返回|提示)\s*\Z"
@@ -50,7 +50,7 @@ def unwrap_fields(prose: str) -> str:
         return prose
     first_section = re.search(r"\n#{2,6} ", prose)
     head_end = first_section.start() if first_section else len(prose)
-    is_by_hand = not re.search(_LOGGED_BY_COMMAND, prose)  # what `log` was told holds no field
+    is_by_hand = not was_logged_by_command(prose)  # what `log` was told holds no field
 
     def unwrap(paragraph: re.Match[str]) -> str:
         bullet = paragraph["bullet"] or ""
@@ -65,9 +65,14 @@ def unwrap_fields(prose: str) -> str:
     return re.sub(_PARAGRAPH, unwrap, prose)
 
 
-def follows_a_lead(text: str, position: int) -> bool:
+def was_logged_by_command(prose: str) -> bool:
+    """Whether `log` wrote the entry: it gives the first sighting a task, and the time of the Logged field."""
+    return bool(re.search(_LOGGED_BY_COMMAND, prose))
+
+
+def continues_a_sentence(text: str, position: int) -> bool:
     """Whether a word such as "with" or "showed" comes just before the position."""
-    return bool(re.compile(_LEAD).search(text, max(position - 20, 0), position))
+    return bool(re.compile(_LEADS_ON).search(text, max(position - 20, 0), position))
 
 
 def _may_be_wrapped(prose: str) -> bool:
@@ -147,13 +152,13 @@ def _find_labels(text: str, flat: str, is_in_head: bool) -> list[re.Match[str]]:
 def _is_quoted_label(text: str, label: re.Match[str]) -> bool:
     """As in "start alerts with **Warning:**"."""
     is_known = read_field_key(label[1]) in _HEAD_KEYS or read_label_part(label[1])
-    return not (is_known or _is_line_start(text, label)) and follows_a_lead(text, label.start())
+    return not (is_known or _is_line_start(text, label)) and continues_a_sentence(text, label.start())
 
 
 def _is_story_label(flat: str, label: re.Match[str]) -> bool:
     """Such as "Fix:". Pasted output is full of "Error:"."""
     is_part = read_heading_part(label[1]) not in (None, "error")
-    return is_part and not label[1][0].islower() and not follows_a_lead(flat, label.start())
+    return is_part and not label[1][0].islower() and not continues_a_sentence(flat, label.start())
 
 
 def _find_sure_labels(flat: str, known: list[re.Match[str]]) -> Iterator[re.Match[str]]:
@@ -163,7 +168,7 @@ def _find_sure_labels(flat: str, known: list[re.Match[str]]) -> Iterator[re.Matc
         field = re.compile(_SURE_FIELD).match(flat, label.start())
         if not field or label.start() in taken:
             continue
-        if not field["tag"] or (read_tag(field["tag"]) and not follows_a_lead(flat, label.start())):
+        if not field["tag"] or (read_tag(field["tag"]) and not continues_a_sentence(flat, label.start())):
             yield label
 
 
@@ -196,6 +201,8 @@ def restore_labels(text: str) -> str:
         if not first:
             return paragraph[0]
         head, rest = paragraph[0][: first.end()], paragraph[0][first.end() :]
-        return head + re.sub(rf" (?={BOLD_LABEL})", lambda gap: " " if follows_a_lead(rest, gap.end()) else "\n", rest)
+        return head + re.sub(
+            rf" (?={BOLD_LABEL})", lambda gap: " " if continues_a_sentence(rest, gap.end()) else "\n", rest
+        )
 
     return re.sub(_PARAGRAPH, split, text) if " **" in text else text

@@ -14,7 +14,6 @@ from learnings.base.settings import Settings
 from learnings.base.state import make_state_folder
 from learnings.logs.copies import ConflictCopy, find_original
 from learnings.logs.entry import Entry, Place
-from learnings.logs.former_refs import Refs, map_former_refs, read_refs
 from learnings.logs.scanner import Log, scan_log
 from learnings.logs.sources import names_a_source
 from learnings.logs.vocabulary import is_ref
@@ -201,6 +200,8 @@ class Logbook:
 
     @cached_property
     def _former_refs(self) -> dict[str, str]:
+        from learnings.logs.former_refs import Refs, map_former_refs, read_refs
+
         by_file = self.recall_for_each_log("refs", lambda log: tuple(read_refs(log)))  # a memo holds only plain tuples
         return map_former_refs(map(Refs._make, by_file.values()))
 
@@ -210,8 +211,11 @@ class Logbook:
 
     def format_link(self, name: str) -> str:
         """An ID or a ref as a link stores it. A ref gets a second hash, by which `update_name` can follow it."""
-        entries = self.named(name) if is_ref(name) else []
-        return f"{name}/{entries[0].letters_hash}" if entries else name
+        if not (is_ref(name) and (entries := self.named(name))):
+            return name
+        from learnings.logs.former_refs import hash_letters
+
+        return f"{name}/{hash_letters(entries[0])}"
 
     def mentions(self, identifier: str) -> bool:
         """Whether any file holds the text, which needs no scan."""

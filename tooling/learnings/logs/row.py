@@ -92,7 +92,7 @@ class Row(Entry):
         return [Passage(key, re.sub(r"<br ?/?>", "\n", text).replace("\\|", "|")) for key, text in told]
 
     @property
-    def _text_without_bookkeeping(self) -> str:
+    def text_without_bookkeeping(self) -> str:
         return self.own_words
 
     @lazy

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from learnings.lint.findings import Finding
 from learnings.logs.dated_lines import find_later_stamps
 from learnings.logs.entry import Entry
-from learnings.logs.joined_fields import follows_a_lead
+from learnings.logs.joined_fields import continues_a_sentence
 from learnings.logs.scanner import Log
 from learnings.logs.vocabulary import read_status
 
@@ -36,4 +36,4 @@ def _find_joined_status(entry: Entry) -> int | None:
         return None
     words = entry.own_words
     known = (each for each in re.finditer(_JOINED_STATUS, words) if read_status(each[1]))
-    return next((each.start() for each in known if not follows_a_lead(words, each.start())), None)
+    return next((each.start() for each in known if not continues_a_sentence(words, each.start())), None)
