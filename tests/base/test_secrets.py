@@ -100,7 +100,8 @@ def test_the_shapes_find_the_same_in_javascript():
 
 
 @pytest.mark.parametrize(
-    "piece", ["key=", "password: a", "mysql -u ", "cookie: a=", "sk-", "eyJ-", "://a:", "密码", "A-"]
+    "piece",
+    ["key=", "password: a", "mysql -u ", "cookie: a=", "sk-", "eyJ-", "://a:", "密码", "A-", "['-p', ", "DB_PASS=abc;"],
 )
 def test_time_grows_in_step_with_the_text(piece):
     def time_search(count):
@@ -124,3 +125,33 @@ def test_time_grows_in_step_with_the_text(piece):
 )
 def test_a_near_miss_of_a_flag_or_a_name_is_no_secret(text):
     assert find_secrets(text) == []
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Command '['curl', '-u', 'ada:«<w>»', 'https://x.example']' returned non-zero exit status 22",
+        "Command '['sshpass', '-p', '«<w>»', 'ssh', 'nas']' returned 5",
+        "Command '['deploy', '--password', '«<w>»']' returned 5",
+        'CMD ["mysql", "-u", "root", "-p«<w>»"]',
+        "Command '['ssh', '-p', '2222', 'nas', '--key', 'id_ed25519']' returned 255",
+        "The password should be «<w>», not the old one",
+        "The password should be rotated, and the token must be base64-encoded",
+        "The password is not the-old-one but «<w>»",
+        "密码不对，应该是 «<w>»",
+        "cookies={'theme': 'solarized', 'session': '«<a24>»'}",
+        '{"name": "sessionid", "value": "«<a24>»"}',
+        *(f"{name}: «<w>»" for name in ("Пароль", "Passwort", "Contraseña", "Mot de passe", "비밀번호")),
+        "パスワードは «<w>» です",
+        "Пароль: неверный",
+        "postgres://app:«ab/<a12>»@db/shop",
+        "postgres://db:5432/shop?user=ada@example.com",
+        "DB_PASS=«ab3;<a12>» make",
+        "DB_PASS=«<w>»;PORT=5432",
+        "Logged in as admin / «<w>»",
+        "gh secret set DEPLOY --body «<a32>»",
+    ],
+)
+def test_lists_corrections_and_other_languages(template):
+    case = build_case(template)
+    assert redact(case.text) == case.redacted

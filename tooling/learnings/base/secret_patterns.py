@@ -88,6 +88,9 @@ ODD_TOKENS = (
 IN_CONTEXT = (
     # The password may hold an @ itself: postgres://app:p@ss@db
     ("://", r"""[^\s/:"']{0,100}:(?!\d{1,5}[?#,"'])([^\s/@"]{1,200}(?:@[^\s/@"',?]{1,60})?)@""", "password in a URL"),
+    # Only in the address of a database can a slash be told from the start of a path.
+    *((f"{end}://", r"""[\w.-]{1,60}:(?!\d{1,5}/)([^\s/@"']{1,60}/[^\s@"']{1,100})@""", "password in a URL")
+      for end in ("postgres", "sql", "redis", "mongodb")),
     ("://", r"(?=[A-Za-z_-]{0,60}\d)([\w-]{32,200})@(?![\w.]{0,60}sentry)", "token in a URL"),
     (":AA", r"(?<=\d{6}:AA)([\w-]{30,})", "Telegram bot token"),
     ("hooks.slack.com/", r"(?:services|workflows|triggers)/([\w/]{20,})", "webhook address"),
@@ -137,6 +140,7 @@ COMMANDS = (
     ("rar ", rf"[aelxt]{_WORDS} -h?p"),
     ("lftp", rf"{_WORDS} -u [^\s,]{{1,100}},"),
     ("htpasswd", r" -[a-z]{0,4}(?-i:b)[a-z]{0,4} (?:\S{0,99}[./]\S{1,99} )?[\w-]{1,40} "),
+    ("gh secret set", rf"{_WORDS} (?:-b|--body)[ =]"),
     ("openssl", rf"{_WORDS} (?:-pass(?:in|out|word)? pass:|-k )"),
 )
 # The same, for those that take it without a flag.
@@ -158,15 +162,31 @@ BEFORE_LITERAL = (
     ("@tcp(", r"\w:(\S{4,60})@tcp\($"),  # Go's root:hunter2@tcp(db)/shop
     ("the password", r"""(?<![!-~])["'`]?([^\s"'`]{6,60})["'`]? (?:as|is|for) the password$"""),
 )
+# A command as Python's errors and Docker show it: ['curl', '-u', 'ada:hunter2']
+LISTED_WORD = r"""'[^'\n]{0,400}'|"[^"\n]{0,400}\""""
+LISTED_COMMAND = rf"\[(?:(?:{LISTED_WORD}),\s{{0,20}}){{1,60}}+(?:{LISTED_WORD})?"
+REST_OF_VALUE = r"(?:[;,][\w!@#%^*+-]{1,100}+(?![=:(]))*"  # in DB_PASS=ab3;x9, but not in DB_PASS=ab3;PORT=1
 PORTS = r"[\d.]*\d:\d+(?::\d+)?"  # docker run --name mysql -p3306:3306
 
 _WHICH = r"(?:[_-]?(?:\d|prod|production|dev|staging|test|live|ro|rw|new|old|backup|confirmation))?"  # API_KEY_PROD
+# Only ASCII letters are compared in either case, so the others lack their first.
+_OTHER_PASSWORD_NAMES = (
+    "密码",
+    "密碼",
+    "口令",
+    "授权码",
+    "パスワード",
+    "비밀번호",
+    "ароль",
+    "ontraseña",
+    "mot de passe",
+)
 # (literal in lower case, what may end the name after it, what it names)
 NAMES = (
-    ("pass", rf"(?:w(?:or)?d|[ _-]?phrase|code){_WHICH}|", "password"),
+    ("pass", rf"(?:w(?:or)?d|wort|[ _-]?phrase|code){_WHICH}|", "password"),
     ("pw", r"d?", "password"),
     ("psk", r"", "password"),
-    ("ged in", r" as \S{1,40}(?= with )", "password"),  # logged in as ada with hunter2
+    ("ged in", r" as \S{1,40}(?= with | / )", "password"),  # logged in as ada with hunter2
     ("pin", r"(?:[ _-]?(?:code|number)| ?码)?", "PIN"),
     (" code", r"(?:(?<=door code)|(?<=gate code)|(?<=alarm code)|(?<=access code)|(?<=unlock code))", "PIN"),
     ("appid", r"(?<=[?&]appid)(?==[a-f\d]{32})", "key or token"),  # OpenWeather's key; other app IDs are shorter
@@ -177,29 +197,30 @@ NAMES = (
     ("auth", r"(?:orization|[ _-]?code)?", "key or token"),
     ("cred", r"(?:s|entials?)", "key or token"),
     ("login", r"", "key or token"),
-    ("sess", r"(?:id|data)|(?<=[?&;]sess)ion(?:_?id)?|(?<=jsess)ionid|ionid(?==)", "key or token"),
+    ("sess", r"(?:id|data)|(?<=[?&;]sess)ion(?:_?id)?|(?<=jsess)ionid|ionid(?=[=\"'])", "key or token"),
     ("sig", r"(?<=[?&-]sig)(?:n|nature)?(?==)", "key or token"),  # ?sig=, &X-Amz-Signature=
     ("cookie", r"(?![\"':=： ]{1,4}[\w.-]{1,80}=[^=\s])", "key or token"),
-    *((name, r"", "password") for name in ("密码", "密碼", "口令", "授权码")),
+    *((name, r"", "password") for name in _OTHER_PASSWORD_NAMES),
     *((name, r"", "key or token") for name in ("密钥", "秘钥", "密鑰", "金鑰", "私钥", "令牌", "凭证")),
 )
 _WHOSE = (
     r"(?: (?:for|of|on|to|at|in|from)(?: [\w@.'’/-]{1,40}){1,4}?| \([^()\n]{1,30}\)| (?:I|we|you|s?he|they) \w{2,9})"
 )
-_IS = r"(?:is|was|are)(?: now| still| just| actually)?"
+_IS = r"(?:is|was|are|(?:should|must|has to|needs to) be)(?: now| still| just| actually| not \S{1,60} but)?"
 _CHANGED = r"(?:(?:is|was|been|has been|got) )?(?:now )?(?:(?:re)?set|changed|updated|rotated) to"
 # What follows a name. Each group before the value is one way of giving it.
 AFTER_NAME = (
     r"""(?:\\?["'*`\]]){0,2}(?:"""
     r"(?P<assigned>[ \t]{0,20}(?:=>|:=|: ?str ?=|[:=：＝](?![:=]))[ \t]{0,20}(?:\*\* ?|\((?=[\"']))?"
     r"""|(?<=["']), ?(?=["'])(?![^\n,]{1,60}["'][,\]:])"""  # define('DB_PASSWORD', 'hunter2')
-    r"|>(?=[^<\n]{1,200}</)|\r?\n {1,20}value: )"  # XML, and Kubernetes
+    r"|>(?=[^<\n]{1,200}</)|\r?\n {1,20}value: |,\s{0,20}[\"']value[\"']: ?)"  # XML, Kubernetes and JSON
     rf"|(?P<said>{_WHOSE}??(?: (?:{_CHANGED}|{_IS}|to|as|with)[:,]? |: |['’]s )"
     r"|(?: (?:provided|given|used|value))?[:：](?: |\r?\n[ \t]{0,8}(?=\S{1,200}+(?:\r?\n|$)(?<!:\n)(?<!:))))"
     r"|(?P<chinese> ?(?:[已经被就也还都现在重新统一默认]{0,4}"
     r"(?:[是为為]|(?:[修更]?[改换換]|设置?|設定?|重置|更新|变)[成为為到]?)了?[:：]? ?|(?<![ -~])(?=[!-~“‘「])))"
-    r"|(?P<chinese_said> ?[一-鿿]{1,8}?(?:[是为為成]了?[:：]?|[:：]) ?)"  # 密码我改成 hunter2 了
-    r"|(?P<spaced> (?:[|→—–-] |-> | {0,10}))"
+    r"|(?P<chinese_said> ?(?:(?:不[对對]|[错錯]了)[，,] ?)?"
+    r"(?:は|[一-鿿]{1,8}?(?:[是为為成]了?[:：]?|[:：])) ?)"  # 密码我改成 hunter2 了
+    r"|(?P<spaced> (?:[|→—–/-] |-> | {0,10}))"
     r")(?:(?P<scheme>Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|SSWS|OAuth) )?"
     r"""(?:\\?"(?P<double>[^"\n]{3,400}?)\\?"|'(?P<single>[^'\n]{3,400})'|`(?P<ticked>[^`\n]{3,400})`"""
     r"|[“‘「](?P<curly>[^”’」\n]{3,400})[”’」]"
@@ -217,14 +238,17 @@ COOKIE_LISTS = (
         r"""s?(?:\\?["'*`]){0,2}(?: header)?(?: ?[:=：] ?| is | was | ?[是为] ?| )(?:\\?["'`])?"""
         r"""(?=[\w.-]{1,80}=)([^\n'"`]++)""",
     ),
+    ("cookie", r"""s?["']? ?[:=] ?\{([^\n{}]{1,2000}+)"""),  # {"session": "…"}
     ("curl", _WORDS + r""" -b ["']?([^\n'"`]++)"""),
 )
-COOKIE = r"(?:^|; ?)([\w.-]{1,80})=([!#-+\--:<-\[\]-~]{8,}+)"
+COOKIE = r"""(?:^|[;,] ?)["']?([\w.-]{1,80})(?:=|["']: ?["'])([!#-&(-+\--:<-\[\]-~]{8,}+)"""
 SESSION_COOKIE = r"(?i)sess|sid|auth|token|jwt|login|remember"
 HARMLESS_COOKIE = r"(?i)^(?:_g|_fbp|utm_|hm_|expires|domain|path)"
 
 # These are matched against the words of a name, with the word before it: "the cache key", "smtp pass".
-PASSWORD_NAME = r"(?:pass ?(?:w(?:or)?d|phrase|code)|psk|ged in as .+|密码|密碼|口令|授权码)(?: ?\w+)?$"
+PASSWORD_NAME = (
+    rf"(?:pass ?(?:w(?:or)?d|wort|phrase|code)|psk|ged in as .+|{'|'.join(_OTHER_PASSWORD_NAMES)})(?: ?\w+)?$"
+)
 SHORT_PASSWORD_NAME = (
     r"(?:\b|db|ssh|store|key|require|root|admin|user|smtp|mail|ftp|sql|pg|vnc|wifi|bind)(?:pass|pwd?)$"
 )

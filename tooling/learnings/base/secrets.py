@@ -36,7 +36,7 @@ def find_secrets(text: str) -> list[Secret]:
     lower = text.encode("ascii", "replace").lower()
     found = [*_find_tokens(text, lower), *_find_in_context(text, lower)]
     found += [*_find_in_commands(text, lower), *_find_cookies(text, lower), *_find_by_name(text, lower)]
-    found += _find_before_literals(text, lower)
+    found += [*_find_before_literals(text, lower), *_find_in_listed_commands(text)]
     secrets: list[Secret] = []
     # The sort is stable, so a vendor's kind wins over that of a name.
     for secret in sorted(found, key=lambda each: each.start):
@@ -146,6 +146,17 @@ def _find_in_commands(text: str, lower: bytes) -> Iterator[Secret]:
                 yield Secret(start, start + len(value), "password")
 
 
+def _find_in_listed_commands(text: str) -> Iterator[Secret]:
+    """Search each list of words as the command line that it stands for."""
+    for listing in re.finditer(patterns.LISTED_COMMAND, text) if "'-" in text or '"-' in text else ():
+        words = list(re.compile(patterns.LISTED_WORD).finditer(text, *listing.span()))
+        command = " ".join(word[0][1:-1] for word in words)
+        # A word's closing quote has the place of the space after it.
+        places = [place for word in words for place in range(word.start() + 1, word.end())]
+        for start, end, kind in find_secrets(command):
+            yield Secret(places[start], places[end - 1] + 1, kind)
+
+
 def _find_before_literals(text: str, lower: bytes) -> Iterator[Secret]:
     for literal, pattern in patterns.BEFORE_LITERAL:
         for place in _match_after(literal, "", text, lower):
@@ -181,10 +192,17 @@ def _find_by_name(text: str, lower: bytes) -> Iterator[Secret]:
             name = _read_name(text, named.end())
             if re.search(patterns.HARMLESS_NAME, name.words):
                 continue
+            if name.is_variable and match["assigned"] == "=" and match["bare"] == value:
+                value += _read_rest_of_value(text, match.end())
             if re.search(patterns.USER_AND_PASSWORD_NAME, name.words) and (pair := _match_pair(text, start)):
                 yield pair
             elif not is_stand_in(value) and JUDGES[kind](name, value, match):
                 yield Secret(start, start + len(value), kind)
+
+
+def _read_rest_of_value(text: str, start: int) -> str:
+    rest = re.compile(patterns.REST_OF_VALUE, re.ASCII).match(text, start)
+    return rest[0] if rest else ""
 
 
 @cache
