@@ -12,6 +12,7 @@ SURE = [
     "ERRORS-DESKTOP-4F7K2QX.md",
 ]
 POSSIBLE = ["ERRORS 2.md", "ERRORS (1).md", "ERRORS-OFFICE.md", "ERRORS-Work MacBook Air.md", "ERRORS-书房的电脑.md"]
+POSSIBLE += ["ERRORS(1).md", "ERRORS - Copy.md", "ERRORS copy 2.md"]
 JAM = "The printer jammed on envelopes"
 
 
@@ -99,3 +100,11 @@ def test_an_excerpt_or_a_translation_is_no_copy(space, text):
     space.write("ERRORS.md", entry(A, JAM), entry(B, "The kettle broke"))
     space.write("ERRORS-docker.md", text)
     assert space.json("lint", "--select=conflict-copy")["findings"] == []
+
+
+def test_an_entry_whose_summary_was_edited_on_one_machine_stays_one(space):
+    seen = ("Seen: 2026-03-02 | a", "Seen: 2026-03-03 | b")
+    space.write("ERRORS.md", entry(A, "The bakcup failed", *seen))
+    space.write(SURE[0], entry(A, "The backup failed", *seen))
+    space.run("lint", "--fix")
+    assert [(each.id, each.count) for each in space.book().entries] == [(A, 2)]

@@ -22,7 +22,7 @@ def is_same_entry(a: Entry, b: Entry) -> bool:
             return False
         a_opening, b_opening = _read_opening_line(a), _read_opening_line(b)
         return a_opening == b_opening or not a_opening or not b_opening
-    if a.logged and a.logged.time and a.logged.time.second:
+    if (a.logged and a.logged.time and a.logged.time.second) or len(set(a.seen) & set(b.seen)) >= 2:
         return True
     summaries = [(entry.part("summary") or entry.summary or "").rstrip(".。") for entry in (a, b)]
     shorter, longer = sorted(summaries, key=len)
