@@ -236,10 +236,12 @@ def test_bullets_under_a_topic_stay_a_note_each(space, wrap):
     assert facts == list(zip(bullets, [None, "resolved"], strict=True))
 
 
-def test_a_summary_that_starts_like_a_field_outlasts_its_escape(space):
-    summary = "Status: resolved was shown for an open ticket"
+@pytest.mark.parametrize("wrap", WRAPS)
+@pytest.mark.parametrize("lead", ["", "The export stopped, and the billing API "])
+def test_a_summary_with_a_field_in_it_outlasts_wrapping_and_its_escape(space, lead, wrap):
+    summary = f"{lead}Status: resolved was shown for an open ticket of each customer"
     space.run("log", "learning", summary, "--task=desk")
-    format_files(space, "keep")
+    format_files(space, wrap)
     assert [(entry.summary, entry.status) for entry in space.book().entries] == [(summary, "pending")]
 
 

@@ -71,13 +71,9 @@ class EntryText:
         return unescape_marks(text) if "\\" in text and not re.search(r"\n### .*\n.", self.prose) else text
 
     @lazy
-    def _written_fields(self) -> list[Field]:
-        return read_fields(self.prose)
-
-    @lazy
     def fields(self) -> list[Field]:
         """What `log` was told holds no field, even if a formatter drops its escapes or starts a line with "Seen:"."""
-        fields = self._written_fields
+        fields = read_fields(self.prose)
         metadata = self.prose.find("\n### Metadata\n\n")  # a formatter adds the blank line
         after_head = bisect_left(fields, self.prose.find("\n### "), key=_START)
         is_in_story = after_head < len(fields) and fields[after_head].start < metadata
@@ -129,7 +125,7 @@ class EntryText:
 
     @lazy
     def passages(self) -> list[Passage]:
-        return read_passages(self.text, self._written_fields, self.sections)
+        return read_passages(self.text, self.fields, self.sections)
 
     def part(self, name: str) -> str:
         """The text of a part such as "summary", "cause" or "fix". Empty if the entry has none."""
