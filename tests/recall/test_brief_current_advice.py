@@ -19,7 +19,9 @@ def propose(space, rule, *flags):
     return space.json("propose", rule, "--owner-asked", *flags)["id"]
 
 
-@pytest.mark.parametrize("status", ["superseded", "Obsolete", "resolved (superseded by the new portal)", "已废弃"])
+@pytest.mark.parametrize(
+    "status", ["superseded", "Obsolete", "wrong", "resolved (superseded by the new portal)", "已废弃"]
+)
 def test_an_outdated_entry_is_left_out(space, status):
     space.write("LEARNINGS.md", lesson(status=status))
     assert brief(space) == []
@@ -96,6 +98,7 @@ LONG = ORDER + " every Friday evening to make room for the weekly sales reports 
         lesson(advice=f"{LONG}, unless unsent."),
         lesson(advice=f"{ORDER}.\n\nBut not if unsent."),
         entry(OLD, f"{LONG}, unless unsent."),
+        entry(OLD, f"{ORDER}.\n\nOnly if none is unsent."),
     ],
 )
 def test_an_instruction_keeps_its_condition_at_every_budget(space, text):
@@ -138,3 +141,67 @@ def test_a_condition_in_the_next_paragraph_stays_with_the_advice(space, conditio
     action = f"### Suggested Action\nDelete the old snapshots.\n\n{condition}\n"
     space.write("ERRORS.md", entry("ERR-20260302-AAA", "The staging disk filled up", body=action))
     assert condition in space.run("brief", "staging disk").output
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The owner wants the invoices in English", "The owner wants the invoices in Chinese"),
+        ("The invoices server listens on port 5432", "The invoices server listens on port 5433"),
+        ("Send the invoices to the accountant on Monday", "Send the invoices to the accountant on Friday"),
+    ],
+)
+def test_a_newer_lesson_is_not_dropped_as_a_repeat_of_an_older_one(space, old, new):
+    space.write("LEARNINGS.md", entry(OLD, old), entry(NEW, new))
+    assert brief(space, "invoices")[-1] in (f"- {NEW} (newer): {new}", f"- {NEW}: {new}")
+
+
+def test_of_many_repeats_only_the_newest_is_added(space):
+    days = ("Monday", "Tuesday", "Wednesday", "Friday")
+    texts = [entry(f"LRN-2026030{n}-AAA", f"Send the invoices to the bank on {day}") for n, day in enumerate(days, 1)]
+    space.write("LEARNINGS.md", *texts)
+    told = brief(space)
+    assert len(told) <= 2 and told[-1].endswith("Friday")
+
+
+@pytest.mark.parametrize(("flags", "advice"), [([], "Upload them as PDF."), (["--untrusted"], ADVICE)])
+def test_a_later_suggestion_takes_the_place_of_the_first(space, flags, advice):
+    space.write("LEARNINGS.md", lesson(OLD, MISTAKE, ADVICE, "Seen: 2026-03-02 | a", "Seen: 2026-03-03 | b"))
+    space.run("log", "learning", MISTAKE, "--task=c", "--suggestion=Upload them as PDF.", *flags)
+    space.run("log", "learning", MISTAKE, "--task=d")
+    assert brief(space)[0].endswith(f"→ {advice}")
+    assert advice in space.run("review").output
+
+
+def test_an_opposite_is_neither_offered_nor_taken_as_the_same_problem(space):
+    space.write("LEARNINGS.md", entry(OLD, "Send invoices by fax"))
+    command = ("log", "learning", "Never send invoices by fax", "--task=b")
+    assert space.json(*command)["open_problems"] == []
+    space.run(*command, "--same-as", OLD)
+    assert [(each.count, each.links("duplicate_of")) for each in space.book().entries] == [(1, []), (1, [])]
+    assert [line.partition(": ")[2] for line in brief(space)] == ["Never send invoices by fax"]
+
+
+def test_a_correction_holds_even_if_it_was_folded_into_what_it_corrects(space):
+    space.write("LEARNINGS.md", entry(OLD, "Send invoices by fax"), entry(NEW, "Never send invoices by fax"))
+    space.run("fold", OLD, NEW)
+    assert brief(space) == [f"- {NEW}: Never send invoices by fax"]
+
+
+def test_rejected_advice_is_marked_when_it_is_logged_again_in_other_words(space):
+    space.write("LEARNINGS.md", lesson(), lesson(NEW, "The customer got no invoices", "Fax the invoices."))
+    space.run("reject", propose(space, ADVICE, "--from", OLD), "--yes", "--reason", "we have no fax")
+    assert [line.partition(": ")[0] for line in brief(space)] == [f"- {NEW} (a similar rule was rejected)"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("on Monday", "on Friday"), ("under 200 words", "over 200 words")])
+def test_a_corrected_wording_is_a_proposal_of_its_own(space, first, second):
+    space.write("LEARNINGS.md", lesson())
+    rule = "Send the weekly invoice report to the accountant and the owner {}, with the totals first."
+    assert len({propose(space, rule.format(words), "--from", OLD) for words in (first, second)}) == 2
+
+
+def test_going_back_to_the_first_suggestion_counts_too(space):
+    for task, advice in enumerate([ADVICE, "Upload them as PDF.", ADVICE]):
+        space.run("log", "learning", MISTAKE, f"--task={task}", f"--suggestion={advice}")
+    assert brief(space)[0].endswith(f"(3x): {MISTAKE} → {ADVICE}")

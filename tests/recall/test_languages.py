@@ -60,3 +60,8 @@ def test_a_short_rule_that_the_boot_file_holds_draws_a_warning(space, held, rule
     name = space.json("propose", rule, "--owner-asked")["id"]
     found = space.json("apply", name, "--dry-run")["warnings"]
     assert [warning[:24] for warning in found] == ["It resembles AGENTS.md:1"] * warnings
+
+
+def test_german_is_known_although_its_only_small_word_is_english_too(space):
+    space.write("ERRORS.md", entry("ERR-20260302-AAA", "Falsche Rechnungen an Kunden geschickt"))
+    assert "ERR-20260302-AAA" in space.run("search", "Rechnung").output

@@ -28,7 +28,7 @@ _ID_OR_REF = rf"(?<![\w-])(?:{vocabulary.ID}|(?<![0-9a-f]{{8}}/)[0-9a-f]{{8}}(?!
 # As a formatter leaves a Source line, once it has joined it to the text above.
 _JOINED_UNTRUSTED = r"(?i)\b(source)\W{0,2}[:：](?:[^.:：]{0,60}[,;(\[])?\W{0,6}untrusted\b"
 # As a status, after a status ("resolved, superseded by…"), or as a tag in the heading.
-_OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED})|superseded"
+_OUTDATED_STATUS = rf"(?i)^\W*(?:{vocabulary.OUTDATED}|(?:wrong|incorrect)\W*$)|superseded"
 _OUTDATED_TAG = rf"(?i)[\[(（【](?:{vocabulary.OUTDATED})(?: by [^\])]*)?[\])）】]"
 _LEADING_NUMBER = r"\W{0,3}(\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?![\d/-]|,\d{3})"  # "3" or "**1,200**", but no date
 
@@ -139,19 +139,11 @@ class Entry(EntryText):
     def summary(self) -> str | None:
         """The Summary section, else the best stand-in."""
         written = read_first_paragraph(cut_off_list(self._read_summary_field() or self.part("summary")))
-        written = written or self._read_logged_summary()
         chosen = choose_summary(self._suggest_summaries(written))
         # `log` finds an entry again by the summary that it was given, and a proposal's is its rule.
         if written and chosen != written and (self.kind == "proposal" or was_logged_by_command(self.prose)):
             return written
         return chosen
-
-    def _read_logged_summary(self) -> str:
-        """One that `log` was given may start with "Status:", whose escape a formatter drops."""
-        section = next((section for section in self.sections if section.part == "summary"), None)
-        if not (section and was_logged_by_command(self.prose)):
-            return ""
-        return read_first_paragraph(self.unescape(self.text[section.body_start : section.end].strip()))
 
     def _suggest_summaries(self, written: str) -> Iterator[str]:
         """Yield the lines that could be the summary, best first."""

@@ -21,7 +21,7 @@ LINK_END = r"(?:/[0-9a-f]{8})?(?![\w-])"  # after the name in a link; a ref may 
 # Statuses that take an entry's advice back. They stay as written, since "resolved" would say that the advice holds.
 OUTDATED = (
     "superseded|superceded|obsolete|outdated|deprecated|replaced|retracted|withdrawn|retired|rejected|reverted|invalid"
-    "|no longer|已?(?:废弃|作废|过时|弃用|失效|撤销|撤回)|已?被?(?:取代|替代)"
+    "|disproved|no longer|已?(?:废弃|作废|过时|弃用|失效|撤销|撤回)|已?被?(?:取代|替代)"
 )
 CATEGORIES = ("correction", "insight", "knowledge_gap", "best_practice")
 

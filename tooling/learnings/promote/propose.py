@@ -21,7 +21,7 @@ from learnings.promote.standing_rules import read_text
 from learnings.promote.targets import find_boot_file, validate_target
 from learnings.recall.opposites import may_disagree
 from learnings.recall.patterns import Patterns, find_patterns
-from learnings.recall.sameness import extract_gist, has_contradiction
+from learnings.recall.sameness import extract_gist, has_contradiction, has_swapped_word
 from learnings.recall.term_weights import make_summary_key
 from learnings.record.compose import lay_out_entry, make_id
 from learnings.record.draft import Draft
@@ -222,7 +222,10 @@ def _is_twin(book: Logbook, patterns: Patterns, other: Proposal, request: Reques
         return True
     if request.one_per_pattern:
         return not may_disagree(other.rule, request.rule)
-    theirs, ours = set(extract_gist(other.rule)), set(extract_gist(request.rule))
+    their_words, our_words = extract_gist(other.rule), extract_gist(request.rule)
+    if request.basis and other.status in ("pending", "applied") and has_swapped_word(our_words, their_words):
+        return False  # the owner may have corrected a day, a limit or a direction
+    theirs, ours = set(their_words), set(our_words)
     is_rewording = bool(request.replaces) and other.status == "applied"
     is_alike = len(theirs & ours) >= 0.75 * len(theirs | ours)
     return is_alike and not is_rewording and not has_contradiction(request.rule, other.rule)

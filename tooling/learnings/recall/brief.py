@@ -12,8 +12,9 @@ from learnings.logs.workspace import Workspace
 from learnings.recall.boot_rules import has_rule_for, is_covered, read_boot_files, split_rules
 from learnings.recall.documents import Document, has_phrase
 from learnings.recall.index import Index, Indexed, run_with_index
-from learnings.recall.lessons import Lesson, find_current_lessons, read_advice, read_point
+from learnings.recall.lessons import Lesson, find_current_lessons, rank_by_age, read_advice, read_point
 from learnings.recall.opposites import are_opposites
+from learnings.recall.sameness import extract_naming_gist
 from learnings.recall.term_weights import count_words, extract_content_terms, read_own_title, weigh_rarities
 from learnings.recall.tokens import extract_terms
 
@@ -170,8 +171,11 @@ def _drop_repeats(workspace: Workspace, ranked: list[_Candidate]) -> Iterator[_C
         source, lesson = candidate.source, candidate.lesson
         summary = set(extract_content_terms(source.summary))
         if lesson:
-            if source.name in told or any(is_covered(summary, other) for other in told.values()):
+            repeated = [name for name, terms in told.items() if is_covered(summary, terms)]
+            if source.name in told or (repeated and not _is_update(lesson, repeated, ranked)):
                 continue
+            if repeated and not lesson.caveat:
+                candidate = candidate._replace(lesson=lesson._replace(caveat="newer"))
             advice = set(extract_content_terms(source.advice))
             alike = [rule for rule, terms in rules.items() if is_covered(summary, terms) or is_covered(advice, terms)]
             if not all(_is_correction(lesson, rule) for rule in alike):
@@ -180,6 +184,18 @@ def _drop_repeats(workspace: Workspace, ranked: list[_Candidate]) -> Iterator[_C
                 candidate = candidate._replace(lesson=lesson._replace(caveat="contradicts a rule"))
         told[source.name] = summary
         yield candidate
+
+
+def _is_update(lesson: Lesson, repeated: list[str], ranked: list[_Candidate]) -> bool:
+    """Whether it is the last word on what was told already, and differs: another port, day or language, say."""
+    if lesson.entry.kind != "learning" and not read_advice(lesson.entry):
+        return False
+    summary = set(extract_content_terms(lesson.entry.summary or ""))
+    lessons = [each.lesson for each in ranked if each.lesson]
+    alike = [other for other in lessons if is_covered(summary, set(extract_terms(other.entry.summary or "")))]
+    told = [extract_naming_gist(other.instruction) for other in lessons if other.name in repeated]
+    is_newest = all(rank_by_age(other) <= rank_by_age(lesson) for other in alike)
+    return is_newest and bool(told) and extract_naming_gist(lesson.instruction) not in told
 
 
 def _reaches_unattended_work(workspace: Workspace, name: str) -> bool:

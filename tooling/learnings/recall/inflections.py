@@ -28,7 +28,7 @@ def _guess_languages(text: str) -> list[str]:
     languages = _load_stop_word_languages()
     words = [word.lower() for word in text.split() if not word.isupper()]  # "AI" is not French
     votes = Counter(language for word in words for language in languages.get(word, ()))
-    if not votes["en"] and re.search(_GERMAN_WORD, " ".join(words)):
+    if votes["de"] >= votes["en"] and re.search(_GERMAN_WORD, " ".join(words)):
         votes["de"] += 1
     most = max(votes.values(), default=0)
     return [language for language, count in votes.items() if count == most > votes["en"]]

@@ -12,6 +12,7 @@ from learnings.logs.sections import read_first_paragraph
 from learnings.recall.boot_rules import is_covered
 from learnings.recall.index import Index, Indexed
 from learnings.recall.opposites import are_opposites, extract_subject
+from learnings.recall.sameness import find_later_fix, read_latest_fix
 
 _EXCEPTION = r"(?i)[\W\d]*(?:(?:unless|except|only|but|however|never|not|do not|don.t)\b|除非|但|仅|只|不要)"
 _CONDITION = (
@@ -38,7 +39,7 @@ class _Rule(NamedTuple):
 
 def read_advice(entry: Entry) -> str:
     """The first paragraph of its fix; or all of that, if the rest completes it or makes an exception."""
-    fix = entry.part("fix")
+    fix = read_latest_fix(entry)
     first = read_first_paragraph(fix)
     whole = collapse_whitespace(fix)
     has_exception = any(re.match(_EXCEPTION, line) for line in fix.splitlines()[1:])
@@ -49,8 +50,9 @@ def read_advice(entry: Entry) -> str:
 def read_point(entry: Entry) -> str:
     """Its summary, with the next paragraph if that makes an exception to it."""
     summary = entry.summary or ""
-    paragraphs = [read_first_paragraph(each.text) for each in entry.passages if each.part in ("details", "other")]
-    following = next((paragraph for paragraph in paragraphs if paragraph != summary), "")
+    rest_of_summary = entry.part("summary").partition("\n\n")[2]
+    texts = [rest_of_summary, *(each.text for each in entry.passages if each.part in ("details", "other"))]
+    following = next((paragraph for paragraph in map(read_first_paragraph, texts) if paragraph not in summary), "")
     return f"{summary} — {following}" if re.match(_EXCEPTION, following) and not entry.part("fix") else summary
 
 
@@ -61,14 +63,16 @@ def find_current_lessons(book: Logbook, index: Index, rows: Sequence[int]) -> di
     for found in index.load(rows).values():
         if decisions.may_brief(found.entry) and (lesson := decisions.find_lesson(found)):
             lessons[found] = lesson
-    newest_first = sorted(lessons.values(), key=_rank_by_age, reverse=True)
+    newest_first = sorted(lessons.values(), key=rank_by_age, reverse=True)
     return {found: _find_last_word(lesson, newest_first) for found, lesson in lessons.items()}
 
 
-def _rank_by_age(lesson: Lesson) -> tuple[float, Place]:
-    """A sighting says the summary again, but not the advice, so advice is as old as its entry."""
+def rank_by_age(lesson: Lesson) -> tuple[float, Place]:
+    """A sighting says the summary again, but advice is as old as the entry or the sighting that gave it."""
     entry = lesson.entry
     said = entry.logged if entry.part("fix") or not entry.times else entry.times[-1]
+    if later := find_later_fix(entry):
+        said = later[0]
     return said.instant.timestamp() if said else 0, entry.place
 
 
@@ -91,6 +95,16 @@ def _is_taken_back(old: Lesson, new: Lesson) -> bool:
     return is_advice and are_opposites(old.instruction, new.instruction)
 
 
+def _read_lesson(found: Indexed) -> Lesson:
+    return Lesson(found.entry, found.name, read_advice(found.entry) or found.entry.summary or "")
+
+
+def _corrects(folded: Indexed, lead: Indexed) -> bool:
+    """A fold says that two entries are about one problem, not that the older one is right."""
+    new, old = _read_lesson(folded), _read_lesson(lead)
+    return rank_by_age(new) > rank_by_age(old) and _is_taken_back(old, new)
+
+
 class _Decisions:
     """The folds, replacements and refusals that the logs record, read through the index."""
 
@@ -110,18 +124,22 @@ class _Decisions:
             if any(successor.entry.place == earlier.entry.place for earlier in passed):
                 break
             passed.append(successor)
-        entry, name, _ = passed[-1]
-        if entry.status == "wont_fix" or entry.is_outdated:
+        last = passed[-1]
+        if last.entry.status == "wont_fix" or last.entry.is_outdated:
             return None
-        return self._apply_refusals(Lesson(entry, name, read_advice(entry) or entry.summary or ""), passed[-1])
+        return self._apply_refusals(_read_lesson(last), last)
 
     def _find_successor(self, found: Indexed) -> Indexed | None:
         """The entry that supersedes it, or that it was folded into."""
         successors = [self._superseding[name] for name in _list_names(found) if name in self._superseding]
-        for name in found.entry.links("superseded_by") + found.entry.links("duplicate_of"):
-            successors += self._index.load(self._index.select_named_rows(self._book.update_name(name))).values()
+        successors += self._load_linked(found, "superseded_by")
+        successors += [lead for lead in self._load_linked(found, "duplicate_of") if not _corrects(found, lead)]
         others = (other for other in successors if other.entry.place != found.entry.place)
         return next((other for other in others if self.may_brief(other.entry)), None)
+
+    def _load_linked(self, found: Indexed, key: str) -> Iterator[Indexed]:
+        for name in found.entry.links(key):
+            yield from self._index.load(self._index.select_named_rows(self._book.update_name(name))).values()
 
     @cached_property
     def _superseding(self) -> dict[str, Indexed]:
@@ -140,10 +158,14 @@ class _Decisions:
         for rule in self._withdrawn:
             is_cited = not set(_list_names(found)).isdisjoint(self._update_names(rule.evidence))
             is_close = is_cited and (is_covered(terms, rule.terms) or is_covered(rule.terms, terms))
-            if (is_close or terms == rule.terms) and not are_opposites(lesson.instruction, rule.text):
+            is_alike = is_close or terms == rule.terms or is_covered(terms, rule.terms)
+            agrees = is_alike and not are_opposites(lesson.instruction, rule.text)
+            if agrees and (is_close or terms == rule.terms):
                 return None
             if is_cited:
                 lesson = lesson._replace(caveat=f"its rule was {rule.outcome}")
+            elif agrees:
+                lesson = lesson._replace(caveat=f"a similar rule was {rule.outcome}")
         return lesson
 
     @cached_property

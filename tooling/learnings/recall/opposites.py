@@ -33,7 +33,11 @@ _CONTRARIES = (
     "formal / informal casual",
     "uppercase 大写 / lowercase 小写",
     "absolute 绝对 / relative 相对",
+    "likes loves 喜欢 / dislikes hates 讨厌",
+    "least minimum 至少 最少 / most maximum 至多 最多",
 )
+# The two ends of a way, or two steps in their order.
+_SEQUENCE = r"(?:\bfrom |\bfirst |先|从)(.+?)(?: to |\bthen |再|然后|到)(.+)"
 _STATEMENT_END = (
     r"[.!?;](?:\s|$)|[。！？；\n→]| [—–-] |\b(?:because|since|but|so that|otherwise)\b|因为|否则|以免|但是?"
 )
@@ -72,6 +76,7 @@ class _Statement(NamedTuple):
     sides: frozenset[tuple[int, int]]  # each contrary that it uses: the line of _CONTRARIES, and the side
     timing: str  # "before", "after" or ""
     event: frozenset[str]  # the words for what it is before or after
+    ends: tuple[frozenset[str], ...]  # the words for A and for B in "from A to B" or "first A, then B"; else empty
 
 
 def are_opposites(first: str, second: str) -> bool:
@@ -137,7 +142,7 @@ def _may_be_opposites(first: str, second: str) -> bool:
         return False
     both = f"{first}\n{second}".lower()
     has_contrary = not _load_sides().keys().isdisjoint(extract_terms(both))
-    return has_contrary or bool(re.search(f"{NEGATION}|{_BEFORE}|{_AFTER}|prefer", both))
+    return has_contrary or bool(re.search(f"{NEGATION}|{_BEFORE}|{_AFTER}|{_SEQUENCE}|prefer", both))
 
 
 @lru_cache(maxsize=50_000)
@@ -201,7 +206,9 @@ def _read_statement(text: str) -> _Statement:
             beside = clause[found.end() :] if not is_cjk(found[0][0]) else clause[: found.start()]
             event = frozenset(_extract_topic(re.sub(NEGATION, " ", beside)))
     sides = frozenset(_load_sides()[term] for term in extract_terms(text) if term in _load_sides())
-    return _Statement(text, frozenset(words), frozenset(denied), denials, sides, timing, event)
+    sequence = re.search(_SEQUENCE, text)
+    ends = tuple(frozenset(_extract_topic(end)) for end in sequence.groups()) if sequence else ()
+    return _Statement(text, frozenset(words), frozenset(denied), denials, sides, timing, event, ends)
 
 
 def _extract_topic(text: str) -> list[str]:
@@ -217,7 +224,7 @@ def _extract_topic(text: str) -> list[str]:
 def _is_reversal(a: _Statement, b: _Statement) -> bool:
     """Whether they are about one thing, and its sense is turned once: "never before" agrees with "always after"."""
     is_denied = _is_denial(a, b) or _is_denial(b, a)
-    is_turned = _has_other_side(a, b) != _has_other_timing(a, b)
+    is_turned = _has_other_side(a, b) != (_has_other_timing(a, b) or _has_swapped_ends(a, b))
     if is_denied == is_turned or _is_lapse(a, b) or _is_lapse(b, a):
         return False
     return is_denied or (bool(a.denied) == bool(b.denied) and _is_same_subject(a.words, b.words))
@@ -251,8 +258,15 @@ def _has_other_timing(a: _Statement, b: _Statement) -> bool:
     """Whether the order of events differs. It does not in "back up before deleting" and "delete after backing up"."""
     if not (a.timing and b.timing):
         return False
-    is_swapped = bool(a.event and b.event) and a.event.isdisjoint(b.event)
+    is_swapped = bool(a.event - b.event and b.event - a.event)
     return (a.timing != b.timing) != is_swapped
+
+
+def _has_swapped_ends(a: _Statement, b: _Statement) -> bool:
+    if not (a.ends and b.ends):
+        return False
+    (our_start, our_end), (their_start, their_end) = a.ends, b.ends
+    return bool((our_start - their_start) & their_end and (their_start - our_start) & our_end)
 
 
 def _is_lapse(report: _Statement, order: _Statement) -> bool:

@@ -15,7 +15,7 @@ from learnings.logs.sources import names_a_source
 from learnings.logs.vocabulary import PREFIXES, PRIORITIES, simplify_name
 from learnings.recall.nearby import Near, find_nearest, follow_folds
 from learnings.recall.opposites import are_opposites, may_disagree
-from learnings.recall.sameness import extract_gist, has_summary, has_swapped_word, is_same_problem
+from learnings.recall.sameness import extract_gist, has_summary, has_swapped_word, is_same_problem, read_latest_fix
 from learnings.recall.tokens import extract_terms
 from learnings.record.compose import Report, compose_entry, compose_sighting, make_id
 from learnings.record.draft import Draft
@@ -61,7 +61,7 @@ def record_report(draft: Draft, report: Report, same_as: str | None = None, is_n
         if match.entry.kind == report.kind:
             entry = follow_folds(book, book.at(match.entry.place))
             # Advice that takes back the entry's own would be lost in a sighting's note.
-            if not are_opposites(clean_text(report.suggestion), entry.part("fix")):
+            if not are_opposites(clean_text(report.suggestion), read_latest_fix(entry)):
                 return _bump_entry(draft, report, entry, near)
     if not sure and not is_new and usable and _is_other_side(summary, report.kind, usable):
         sure = usable[:1]
@@ -160,7 +160,9 @@ def _log_same_as(draft: Draft, report: Report, entry: Entry, near: list[Near]) -
     book = draft.book
     if entry.kind == "proposal":
         raise BadInput("usage", f"{entry.id} is a proposal; --same-as takes a learning, an error or a feature request")
-    if entry.is_untrusted and not report.untrusted:  # a sighting there would never count
+    # A sighting of an untrusted entry would never count, and one of its opposite would count for the wrong side.
+    is_opposite = report.kind == "learning" and are_opposites(clean_line(report.summary), entry.summary or "")
+    if is_opposite or (entry.is_untrusted and not report.untrusted):
         return _find_retry(book, report, near) or _create_entry(
             draft, report, near, Near(entry, book.name_of(entry), 1.0)
         )

@@ -8,7 +8,7 @@ const IS_WITHDRAWN = field("status", "rejected|reverted");
 const NO_LESSON = [
   IS_UNTRUSTED,
   field("status|状态", "won.?t.?fix|不修复|不处理|superseded"),
-  field("status|状态", `(?<=[:：][*\\s]{0,4})(?:${rules.OUTDATED})`),
+  field("status|状态", `(?<=[:：][*\\s]{0,4})(?:${rules.OUTDATED}|(?:wrong|incorrect)$)`),
   field("area|领域", "identity"),
   field("duplicate.of|superseded.by", "\\d"),
 ];
@@ -68,10 +68,17 @@ function partOf(text, names) {
   return found?.[1].trim().replace(/\s+/g, " ") ?? "";
 }
 
+// The last suggestion that a trusted sighting kept. A formatter may have wrapped its line.
+function laterFixIn(text) {
+  const sightings = (text.match(/^- Seen:.*(?:\n +\S.*)*/gim) ?? []).map((line) => line.replace(/\s+/g, " "));
+  const trusted = sightings.filter((line) => !/\[untrusted/i.test(line));
+  return trusted.map((line) => line.match(/[|—] fix: (.+)/)?.[1]).findLast(Boolean);
+}
+
 function lesson({ id, title, text }) {
   if (/^(?:PROMO|FEAT)/.test(id) || NO_LESSON.some((pattern) => pattern.test(text))) return [];
   const summary = partOf(text, "summary|摘要") || title;
-  const advice = partOf(text, "suggested (?:action|fix)|fix|solution|lesson|建议操作|建议修复");
+  const advice = laterFixIn(text) || partOf(text, "suggested (?:action|fix)|fix|solution|lesson|建议操作|建议修复");
   const markers = text.match(/PROMO-\d{8}-\w+/g) ?? [];
   const isPromoted = !markers.length && field("promoted|status", "AGENTS\\.md").test(text);
   const line = `- ${id}: ${summary}${advice && ` → ${advice}`}`;
