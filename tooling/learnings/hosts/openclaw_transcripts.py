@@ -20,6 +20,18 @@ SELECT session_id, coalesce(session_key, ''), (
     ) FROM session_transcript_active_events a WHERE a.session_id = w.session_id ORDER BY active_position DESC LIMIT 1
 ) FROM session_windows w
 """
+_FIRST_COMPRESSED_SCHEMA = 23
+_BRANCH = """
+SELECT a.active_position, e.event_json, {packed}
+FROM session_transcript_active_events a JOIN transcript_events e ON e.session_id = a.session_id AND e.seq = a.event_seq
+WHERE a.session_id = ? AND a.active_position >= ? ORDER BY a.active_position LIMIT ?
+"""
+_RESETS = """
+SELECT e.event_json
+FROM session_transcript_active_events a JOIN transcript_events e ON e.session_id = a.session_id AND e.seq = a.event_seq
+WHERE a.session_id = ? AND a.active_position < ? AND instr(e.event_json, '"reset"') ORDER BY a.active_position DESC
+"""
+_HEADER = "SELECT -1, event_json, {packed} FROM transcript_events WHERE session_id = ? ORDER BY seq LIMIT 1"
 
 
 def find_exported_events(path: Path) -> Path:
@@ -59,3 +71,22 @@ def list_sessions(database: sqlite3.Connection) -> list[tuple[str, str, str]]:
         problem = f"it needs SQLite 3.37 or later, and this Python has {sqlite3.sqlite_version}"
         raise LearningsError("unreadable", f"{problem}; install learnings with a newer Python, {otherwise}")
     return [(identifier, key, mark) for identifier, key, mark in database.execute(_SESSIONS) if mark]
+
+
+def select_header(database: sqlite3.Connection, session: str) -> list[tuple[int, str | None, bytes]]:
+    return _select_rows(database, _HEADER, session).fetchall()
+
+
+def select_branch(database: sqlite3.Connection, session: str, start: int, most: int = -1) -> sqlite3.Cursor:
+    """The position, the JSON and the compressed JSON of each event of the active branch. One of the two is NULL."""
+    return _select_rows(database, _BRANCH, session, start, most)
+
+
+def select_resets(database: sqlite3.Connection, session: str, before: int) -> sqlite3.Cursor:
+    """The JSON of each earlier event that may be a reset, the last first."""
+    return database.execute(_RESETS, [session, before])
+
+
+def _select_rows(database: sqlite3.Connection, query: str, *values: object) -> sqlite3.Cursor:
+    packed = "event_zstd" if read_schema(database) >= _FIRST_COMPRESSED_SCHEMA else "NULL"
+    return database.execute(query.format(packed=packed), values)

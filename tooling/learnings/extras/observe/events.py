@@ -14,7 +14,7 @@ from learnings.base.errors import LearningsError
 from learnings.extras.observe.calls import Json
 from learnings.extras.observe.sources import read_first_bytes
 from learnings.extras.observe.turns import Counts, Session, UnknownFormat
-from learnings.hosts.openclaw_transcripts import read_schema
+from learnings.hosts.openclaw_transcripts import select_branch, select_header, select_resets
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -23,18 +23,6 @@ else:
 
 LONGEST_EVENT = 16_000_000
 _ZSTD = b"\x28\xb5\x2f\xfd"
-_FIRST_COMPRESSED_SCHEMA = 23
-_BRANCH = """
-SELECT a.active_position, e.event_json, {packed}
-FROM session_transcript_active_events a JOIN transcript_events e ON e.session_id = a.session_id AND e.seq = a.event_seq
-WHERE a.session_id = ? AND a.active_position >= ? ORDER BY a.active_position
-"""
-_RESETS = """
-SELECT e.event_json
-FROM session_transcript_active_events a JOIN transcript_events e ON e.session_id = a.session_id AND e.seq = a.event_seq
-WHERE a.session_id = ? AND a.active_position < ? AND instr(e.event_json, '"reset"') ORDER BY a.active_position DESC
-"""
-_HEADER = "SELECT -1, event_json, {packed} FROM transcript_events WHERE session_id = ? ORDER BY seq LIMIT 1"
 
 Events = Iterator[tuple[int, Json]]
 
@@ -65,19 +53,14 @@ def _parse_row(text: str | None, packed: bytes) -> Json | None:
         return None
 
 
-def _select_rows(database: sqlite3.Connection, query: str, *values: object) -> sqlite3.Cursor:
-    packed = "event_zstd" if read_schema(database) >= _FIRST_COMPRESSED_SCHEMA else "NULL"
-    return database.execute(query.format(packed=packed), values)
-
-
 def read_database_events(database: sqlite3.Connection, session: str, start: int, counts: Counts) -> Events:
-    for _, text, packed in _select_rows(database, _HEADER, session).fetchall():
+    for _, text, packed in select_header(database, session):
         header = _parse_row(text, packed)
         if header and header.get("type") == "session":
             yield -1, header
     if reset := _find_last_reset(database, session, start):
         yield -1, reset
-    for position, text, packed in _select_rows(database, _BRANCH, session, start):
+    for position, text, packed in select_branch(database, session, start):
         counts.events += 1
         if isinstance(text, str) and text.startswith('{"type":"custom"'):  # OpenClaw's notes to itself: a third of all
             continue
@@ -90,7 +73,7 @@ def read_database_events(database: sqlite3.Connection, session: str, start: int,
 
 def _find_last_reset(database: sqlite3.Connection, session: str, before: int) -> Json | None:
     """A reset is too short to be compressed."""
-    for (text,) in database.execute(_RESETS, [session, before]):
+    for (text,) in select_resets(database, session, before):
         event = _parse_event(text)
         if event and event.get("type") == "reset":
             return event
@@ -99,7 +82,7 @@ def _find_last_reset(database: sqlite3.Connection, session: str, before: int) ->
 
 def read_event_id(database: sqlite3.Connection, session: str, position: int) -> str:
     """The ID of the first event at or after that position of the active branch, or ""."""
-    row = _select_rows(database, f"{_BRANCH} LIMIT 1", session, position).fetchone()
+    row = select_branch(database, session, position, most=1).fetchone()
     if not row:
         return ""
     _, text, packed = row
