@@ -96,7 +96,8 @@ def set_up_workspace(workspace: Workspace, request: InitRequest, maintainer: Mai
     pointer = _offer_pointer(workspace, request.dry_run, maintainer)
     if pointer:
         yield pointer
-    if request.migrates and not (workspace.root / UPSTREAM_FOLDER).is_symlink():
+    old_folder = workspace.root / UPSTREAM_FOLDER
+    if request.migrates and not (old_folder.is_symlink() and old_folder.exists()):
         for proposal in change_logs(workspace, propose_rewordings, request.dry_run):
             change = f"{proposal.id} would make {proposal.target} name {LOG_FOLDER}/"
             yield Step(f"{change}: learnings apply {proposal.id}")

@@ -3,6 +3,7 @@
 A rule cannot do that for a line of code, a table's row or a heading. This changes the path and nothing else.
 """
 
+import os
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from learnings.base.diffs import format_unified_diff
 from learnings.base.errors import LearningsError
 from learnings.base.source import Edit, Source
+from learnings.gate.boot_files import is_same_file
 from learnings.gate.writer import Rewrite
 from learnings.hosts.registry import choose_inert_name
 from learnings.logs.logbook import Logbook
@@ -25,14 +27,14 @@ from learnings.promote.targets import require_affordable, require_scannable, val
 
 # The path, with the folder before it and the file after it, if it has them.
 _OLD_PATH = (
-    r"(?P<lead>(?P<parent>[^\s/\\`'\"(]{0,80})[/\\]|(?<![A-Za-z0-9])(?<![A-Za-z0-9]_))\.learnings(?![A-Za-z0-9-]|_\w)"
+    r"(?P<lead>(?P<parent>[^\s`'\"(]{0,200}?)[/\\]|(?<![A-Za-z0-9])(?<![A-Za-z0-9]_))\.learnings(?![A-Za-z0-9-]|_\w)"
     r"(?:/(?P<file>[\w-]+\.md\b))?"
 )
 # Rewording "never write to .learnings/" would forbid the new folder.
 _WARNS_OFF = (
-    r"(?i)(?:(?:\bnever|\bdo not|\bdon.t|\bmust not|no longer)(?!\s+(?:forget|skip|ignore|miss))"
+    r"(?i)(?:(?:\bnever|\bdo not|\bdon.t|\bmust not|no longer)(?!\s+(?:forget|skip|ignore|miss|delete|erase|overwrite))"
     r"(?:\s+\w+)?(?:\s+(?:to|in))?"
-    r"|(?:,\s+not|instead of)(?:\s+(?:to|in))?|(?:不要|不再|别|禁止)(?!忘|跳过|忽略)\w{0,4})\s*\W?\Z"
+    r"|(?:,\s+not|instead of)(?:\s+(?:to|in))?|(?:不要|不再|别|禁止)(?!忘|跳过|忽略|删|覆盖)\w{0,4})\s*\W?\Z"
 )
 
 
@@ -59,10 +61,11 @@ def reword_paths(text: str, root: Path) -> str:
 def _is_another_folder(written: str, root: Path) -> bool:
     """Whether the text before a slash ends in a folder's name, and not in ours, a dot, a variable or a placeholder."""
     name = re.split(r"[^A-Za-z0-9_.~$-]", written)[-1]
-    if name == "~":
-        return root != Path.home()
-    is_placeholder = name.startswith("$") or name.isupper() or (name == "workspace" and name not in root.name)
-    return name not in ("", ".", root.name) and not is_placeholder
+    is_full_path = written.startswith(("~", "/"))
+    if is_full_path and os.path.isdir(folder := os.path.expanduser(written)):
+        return not is_same_file(Path(folder), root)
+    is_placeholder = name.startswith("$") or name.isupper() or (name.endswith("workspace") and name not in root.name)
+    return name not in ("", ".", root.name) and not (is_placeholder or name.endswith(".md"))
 
 
 def find_old_orders(text: str, root: Path) -> list[OldOrder]:

@@ -1,6 +1,5 @@
 """The lines of boot files that still send the agent to upstream's .learnings/ after the logs have moved."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -58,11 +57,15 @@ def _propose_for_file(draft: Draft, name: str, orders: list[OldOrder]) -> Iterat
 
 
 def check_old_orders(book: Logbook) -> Iterator[Check]:
-    if os.path.lexists(book.workspace.root / UPSTREAM_FOLDER):  # it is read where it is
-        return
+    old = book.workspace.root / UPSTREAM_FOLDER
+    if old.is_symlink() and not old.exists():
+        problem = f"{UPSTREAM_FOLDER} is a link to {old.readlink()}, which is gone, so those logs are not read"
+        yield Check("old-folder", "warning", problem, f"delete it; to share logs, make {LOG_FOLDER} a link to them")
     for name, orders in _find_orders_by_file(book.workspace):
         for order in orders:
             proposal = _find_proposal(book, name, order)
+            if old.exists() and not (proposal and proposal.status == "pending"):
+                continue  # the logs have not moved, and are read where they are
             if proposal and can_apply(book, proposal):
                 fix = f"learnings apply {proposal.id}"
             else:
