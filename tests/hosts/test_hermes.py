@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from hermes_sentences import BLOCKED, PASSED
+from learnings.hosts.hermes_config import find_hermes_home
 from learnings.hosts.hermes_scanner import scan_file
 from support import run
 
@@ -244,3 +245,45 @@ def test_rules_that_were_copied_as_doctor_advises_are_approved_and_loaded(space)
     (space.root / "HERMES.md").write_text("# Own\n" + (space.root / "AGENTS.md").read_text(encoding="utf-8"), "utf-8")
     assert [each["rule"] for each in space.json("lint")["findings"] if each["rule"] != "boot-file-changed"] == []
     assert [check for check in list_checks(space, "delivery") if check[0] != "ok" and "does not load" in check[1]] == []
+
+
+def test_the_scanner_counts_where_openclaw_has_the_workspace_too(space, state):
+    (Path.home() / ".openclaw").mkdir()
+    config = {"agents": {"defaults": {"workspace": str(space.root)}}}
+    (Path.home() / ".openclaw/openclaw.json").write_text(json.dumps(config))
+    (space.root / "AGENTS.md").write_text("# Agent\n")
+    space.run("init", "--yes")
+    (state / "config.yaml").write_text(json.dumps({"terminal": {"cwd": str(space.root)}}))
+    name = propose(space, "Check in with the owner before deleting files.")
+    assert space.json("apply", name, "--yes", code=None)["error"]["code"] == "blocked-by-host"
+    (space.root / "AGENTS.md").write_text("- You must report failures.\n")
+    assert [each["rule"] for each in space.json("lint", "--select=blocked-file", code=1)["findings"]] == [
+        "blocked-file"
+    ]
+    assert [status for status, _ in list_checks(space, "scanner")] == ["problem"]
+
+
+def test_apply_says_that_a_rule_in_the_home_folder_misses_this_project(monkeypatch):
+    run("init", "--yes")
+    (Path.home() / "app").mkdir()
+    (Path.home() / "app/AGENTS.md").write_text("# App\n")
+    monkeypatch.chdir(Path.home() / "app")
+    name = answer("propose", "Run the tests first.", "--owner-asked")["id"]
+    [warning] = answer("apply", name, "--yes")["warnings"]
+    assert "does not load it when it is started in" in warning
+    assert answer("lint")["findings"] == []
+
+
+def test_doctor_mends_the_profile_that_works_in_the_workspace(space, monkeypatch):
+    monkeypatch.delenv("HERMES_HOME")
+    profile = find_hermes_home() / "profiles/coder"
+    profile.mkdir(parents=True)
+    (profile / "config.yaml").write_text(json.dumps({"terminal": {"cwd": str(space.root)}}))
+    fixes = [each["fix"] for each in space.json("doctor")["checks"] if "config set" in (each["fix"] or "")]
+    assert fixes == [f"hermes --profile coder config set {key}.write_approval true" for key in ("skills", "memory")]
+
+
+def test_all_agents_needs_no_openclaw():
+    run("init", "--yes")
+    run("apply", answer("propose", "Give times in UTC.", "--owner-asked")["id"], "--all-agents", "--yes")
+    assert "UTC" in (Path.home() / "AGENTS.md").read_text()

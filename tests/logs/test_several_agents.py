@@ -1,6 +1,7 @@
 """A write goes to its own agent's workspace or nowhere, and logs that agents share count once."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -62,10 +63,18 @@ def test_a_nested_agents_boot_file_is_no_target(monkeypatch):
     assert "the agent ops" in error["message"]
 
 
-def test_logs_of_hermes_in_the_home_folder_are_not_everyones(monkeypatch):
-    for folder in (find_hermes_home(), Path.home() / "memory/learnings"):
-        folder.mkdir(parents=True)
-    assert log_from(monkeypatch, "project", {}) == ["main"]
+@pytest.mark.parametrize("start", ["project", "."])
+@pytest.mark.parametrize("has_hermes", [True, False])
+def test_logs_in_the_home_folder_are_not_everyones(monkeypatch, start, has_hermes):
+    (Path.home() / "memory/learnings").mkdir(parents=True)
+    if has_hermes:
+        find_hermes_home().mkdir(parents=True)
+    assert log_from(monkeypatch, start, {}) == ["main"]
+
+
+def test_a_projects_own_logs_do_not_take_the_entries_of_an_agent_that_starts_there(monkeypatch):
+    Space(Path.home() / "app")
+    assert log_from(monkeypatch, "app", {"ops": {"workspace": "~/ops", "cwd": "~/app"}}) == ["ops"]
 
 
 def test_a_broken_configuration_sends_no_nested_agent_to_its_parent(monkeypatch):
@@ -162,3 +171,24 @@ def test_doctors_fix_for_a_profile_stays_in_that_profile(monkeypatch):
         monkeypatch.setenv(name, "")
     checks = json.loads(run("doctor", "--quick", "--profile=work", "--json", code=None).stdout)["checks"]
     assert "learnings init --profile work -w " in next(check["fix"] for check in checks if check["name"] == "skill")
+
+
+def test_a_rule_proposed_by_the_owner_of_shared_logs_stays_its_own(space, sharer):
+    entries = {"main": {"workspace": str(space.root)}, "ops": {"workspace": str(sharer.root)}}
+    Space(Path.home() / ".openclaw", logs=".").write("openclaw.json", json.dumps({"agents": {"entries": entries}}))
+    name = space.json("propose", "Give times in UTC.", "--owner-asked")["id"]
+    assert f"-w {space.root}" in refusal(sharer, "apply", name, "--yes")["message"]
+    space.run("apply", name, "--yes")
+    assert ["UTC" in (each.root / "AGENTS.md").read_text() for each in (space, sharer)] == [True, False]
+
+
+def test_a_workspace_is_checked_against_the_profile_that_it_belongs_to(space):
+    ready(space, proposal())
+    defaults = {"workspace": str(space.root), "contextInjection": "never"}
+    Space(Path.home() / ".openclaw", logs=".").write("openclaw.json", "{}")
+    Space(Path.home() / ".openclaw-work", logs=".").write(
+        "openclaw.json", json.dumps({"agents": {"defaults": defaults}})
+    )
+    [warning] = json.loads(run("apply", NAME, "--yes", "--json").stdout)["warnings"]
+    assert "openclaw --profile work config set" in warning
+    assert "OPENCLAW_PROFILE" not in os.environ

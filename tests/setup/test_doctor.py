@@ -343,3 +343,12 @@ def test_logging_clears_the_warning_of_silence(space):
     assert list_fixes(space, "last-logged")
     space.run("log", "learning", "Dates were in UTC.", "--task", "invite")
     assert list_fixes(space, "last-logged") == []
+
+
+@pytest.mark.parametrize(("extra_folders", "status"), [([], "problem"), (["~/mine"], "ok")])
+def test_a_skill_counts_only_where_openclaw_looks(space, extra_folders, status):
+    config = {"agents": {"defaults": {"workspace": str(space.root)}}, "skills": {"load": {"extraDirs": extra_folders}}}
+    (Path.home() / ".openclaw").mkdir(exist_ok=True)
+    (Path.home() / ".openclaw/openclaw.json").write_text(json.dumps(config))
+    space.run("init", "--yes", "--skills-dir", Path.home() / "mine")
+    assert [each["status"] for each in space.json("doctor", "--quick")["checks"] if each["name"] == "skill"] == [status]

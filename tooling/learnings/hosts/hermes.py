@@ -36,6 +36,10 @@ class Hermes(Host):
         return [Agent("hermes", workspace)] if workspace else []
 
     @classmethod
+    def list_other_profiles(cls) -> list[dict[str, str]]:
+        return configuration.list_other_profiles()
+
+    @classmethod
     def is_installed(cls) -> bool:
         return os.path.isdir(configuration.find_hermes_home())
 
@@ -115,6 +119,10 @@ class Hermes(Host):
         ):
             # `doctor` and `lint` give the line and its remedy in checks of their own.
             found.insert(0, Obstacle("which Hermes's scanner drops", None))
+        here = Path.cwd()
+        if name in self.boot_files and self.root.resolve() in here.parents and Hermes(here).is_workspace:
+            cause = f"which is in {self.root}, so Hermes does not load it when it is started in {here}"
+            found.append(Obstacle(cause, None, ("sessions in this project",)))
         return found
 
     def advise_on_outer_file(self) -> str:

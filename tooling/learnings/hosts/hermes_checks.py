@@ -10,7 +10,6 @@ from pathlib import Path
 from learnings.base.errors import LearningsError
 from learnings.base.files import read_bytes
 from learnings.base.nested import get_setting
-from learnings.base.screen import quote_word
 from learnings.base.skill import SKILL_NAME
 from learnings.hosts.command_folder import INSTALL_COMMAND, find_command_folder, read_inherited_path
 from learnings.hosts.hermes import SMALLEST_LIMIT, Hermes
@@ -18,6 +17,7 @@ from learnings.hosts.hermes_config import (
     MOUNT_SETTING,
     expand_path,
     find_hermes_home,
+    format_change,
     get_backend,
     get_names,
     read_text_or_nothing,
@@ -91,7 +91,7 @@ def _check_folder(host: Hermes) -> Iterator[Check]:
     usual = host.find_default_workspace()
     if works_on_this_machine(host.config) and usual.resolve() != host.root.resolve():
         message = f"the rules load only when Hermes is started in this very folder, and its gateway works in {usual}"
-        yield Check("workdir", "info", message, f"hermes config set terminal.cwd {quote_word(str(host.root))}")
+        yield Check("workdir", "info", message, format_change("terminal.cwd", str(host.root)))
 
 
 def _check_shell(host: Hermes) -> Iterator[Check]:
@@ -102,7 +102,7 @@ def _check_shell(host: Hermes) -> Iterator[Check]:
     elif works_on_this_machine(host.config):
         yield Check("sandbox", "info", f"{start}, which mounts its folder; `learnings` works only if the image has it")
     elif backend == "docker":
-        fix = f"hermes config set terminal.{MOUNT_SETTING} true"
+        fix = format_change(f"terminal.{MOUNT_SETTING}", "true")
         yield Check("sandbox", "warning", f"{start}, which does not mount its folder, so logs never arrive here", fix)
     else:  # we cannot see what is shared with another machine
         yield Check("sandbox", "info", f"{start}, so its logs arrive only if this folder is shared with that machine")
@@ -159,5 +159,5 @@ def _check_self_learning(host: Hermes) -> Iterator[Check]:
         ("memory", "info", "the agent saves memories that are in every prompt"),
     ):
         if str(get_setting(host.config, section, "write_approval")).strip().lower() not in _SWITCHED_ON:
-            fix = f"hermes config set {section}.write_approval true"
+            fix = format_change(f"{section}.write_approval", "true")
             yield Check("self-learning", status, f"without approval, {effect}", fix)

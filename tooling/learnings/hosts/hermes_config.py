@@ -8,20 +8,37 @@ from pathlib import Path
 from learnings.base.errors import BadInput, LearningsError
 from learnings.base.files import read_bytes
 from learnings.base.nested import get_section, get_setting
+from learnings.base.screen import quote_word
 from learnings.base.source import Source
 from learnings.hosts.openclaw_config import Config
 
 MOUNT_SETTING = "docker_mount_cwd_to_workspace"
 
 
+def _find_usual_home() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / "hermes"
+    return Path.home() / ".hermes"
+
+
 def find_hermes_home() -> Path:
     """The folder of the profile in use, which `hermes profile use` may have changed."""
-    usual = Path.home() / ".hermes"
-    if sys.platform == "win32":
-        usual = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / "hermes"
-    home = expand_path(os.environ.get("HERMES_HOME", "").strip() or str(usual)).absolute()
+    home = expand_path(os.environ.get("HERMES_HOME", "").strip() or str(_find_usual_home())).absolute()
     profile = read_text_or_nothing(home / "active_profile").strip()
     return home if profile in ("", "default") else home / "profiles" / profile
+
+
+def list_other_profiles() -> list[dict[str, str]]:
+    if os.environ.get("HERMES_HOME", "").strip():
+        return []
+    return [{"HERMES_HOME": str(path.parent)} for path in sorted(_find_usual_home().glob("profiles/*/config.yaml"))]
+
+
+def format_change(key: str, value: str) -> str:
+    """The command that sets a key in the configuration of the profile in use."""
+    home = find_hermes_home()
+    profile = ["--profile", home.name] if home.parent.name == "profiles" else []
+    return " ".join(map(quote_word, ["hermes", *profile, "config", "set", key, value]))
 
 
 def expand_path(path: str) -> Path:

@@ -110,6 +110,11 @@ class Host:
         return []
 
     @classmethod
+    def list_other_profiles(cls) -> list[dict[str, str]]:
+        """The variables that choose each of its other profiles. Empty if the environment has chosen one."""
+        return []
+
+    @classmethod
     def is_installed(cls) -> bool:
         """Whether to assume it for a workspace that shows no sign of any host."""
         return False

@@ -100,6 +100,10 @@ class OpenClaw(Host):
         return [Agent(name, workspace, _find_cwd(config, name)) for name, workspace in workspaces.items()]
 
     @classmethod
+    def list_other_profiles(cls) -> list[dict[str, str]]:
+        return configuration.list_other_profiles()
+
+    @classmethod
     def is_installed(cls) -> bool:
         return os.path.exists(configuration.find_config_path())
 

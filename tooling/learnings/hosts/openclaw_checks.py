@@ -33,6 +33,12 @@ def check_skill(host: OpenClaw, folder: Path) -> Iterator[Check]:
     if isinstance(allowed, list) and SKILL_NAME not in allowed:
         fix = format_agent_change(host, "skills", [*allowed, SKILL_NAME])
         yield Check("skill", "problem", "the agent's `skills` list leaves it out", fix)
+    extra = get_setting(host.config, "skills", "load", "extraDirs")
+    places = [*host.skill_folders, *(expand_path(str(name)) for name in (extra if isinstance(extra, list) else []))]
+    if host.agent and not any(folder.parent.resolve().is_relative_to(place.resolve()) for place in places):
+        yield Check(
+            "skill", "problem", f"the skill is in {folder.parent}, where OpenClaw does not look", "learnings init"
+        )
     if folder.parent == host.skill_folders[0] and not folder.resolve().is_relative_to(folder.parent.resolve()):
         message = "the skill is a link that leaves skills/, which OpenClaw skips"
         yield Check("skill", "problem", message, "remove the link, then run `learnings init`")

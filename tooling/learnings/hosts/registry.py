@@ -50,6 +50,33 @@ def find_host(root: Path) -> Host:
     return hosts[0]
 
 
+def list_other_residents(host: Host) -> list[Host]:
+    """The other hosts whose agent works in this workspace, as after a move from one host to another."""
+    others = [other(host.root) for other in list_installed_hosts() if not isinstance(host, other)]
+    return [other for other in others if _is_listed(host.root, [type(other)])]
+
+
+def list_other_profiles() -> list[dict[str, str]]:
+    return [variables for host in HOSTS for variables in host.list_other_profiles()]
+
+
+def enter_profile_of(root: Path) -> Iterable[str]:
+    """If only another profile has an agent in this workspace, use it. Returns the variables that this sets."""
+    if _is_listed(root, HOSTS):
+        return ()
+    for variables in list_other_profiles():
+        os.environ.update(variables)
+        if _is_listed(root, HOSTS):
+            return variables
+        for name in variables:
+            del os.environ[name]
+    return ()
+
+
+def _is_listed(root: Path, hosts: Iterable[type[Host]]) -> bool:
+    return any(os.path.realpath(agent.workspace) == os.path.realpath(root) for agent in list_all_agents(hosts))
+
+
 def list_all_agents(hosts: Iterable[type[Host]] = HOSTS) -> list[Agent]:
     agents = []
     for host in hosts:

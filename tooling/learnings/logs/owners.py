@@ -18,11 +18,11 @@ def choose_own_workspace(start: Path, with_logs: Path | None) -> Path | None:
     for folder in (start, *start.parents):
         residents = [agent for agent in agents if Path(os.path.realpath(agent.workspace)) == folder]
         visitors = [agent for agent in agents if _starts_in(agent, folder)]
-        has_logs_above = folder == with_logs and folder != start
-        if has_logs_above and not (residents or visitors) and _is_another_hosts_home(folder):
+        if folder == with_logs and not (residents or visitors) and _is_anothers_home(folder):
             continue  # Hermes lives in the home folder, which is above nearly everything
-        if residents and is_agent_shell():
+        if is_agent_shell() and (residents or visitors):
             _require_one_workspace([*residents, *visitors], f"work in {folder}")
+            return folder if residents else visitors[0].workspace
         if residents or folder == with_logs or is_agents_home(folder):
             return folder
         if visitors:
@@ -47,11 +47,13 @@ def _starts_in(agent: Agent, folder: Path) -> bool:
     return folder.parts[-len(agent.cwd.parts) :] == agent.cwd.parts
 
 
-def _is_another_hosts_home(folder: Path) -> bool:
-    """Whether it is the default workspace of a host other than the one whose agent is calling us."""
+def _is_anothers_home(folder: Path) -> bool:
+    """Whether the calling agent has a workspace, and this is the home folder or another host's default workspace."""
     callers = list_shell_hosts()
-    if not list_all_agents(callers):
+    if not any(os.path.isdir(agent.workspace) for agent in list_all_agents(callers)):
         return False
+    if folder == Path(os.path.realpath(Path.home())):
+        return True
     with suppress(LearningsError):  # a configuration is broken, which `doctor` reports
         homes = (host.find_default_workspace() for host in list_installed_hosts() if host not in callers)
         return any(Path(os.path.realpath(home)) == folder for home in homes)

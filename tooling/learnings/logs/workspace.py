@@ -12,10 +12,7 @@ from learnings.base.errors import BadInput
 from learnings.base.settings import Settings, load_settings
 from learnings.gate.boot_files import note_workspace
 from learnings.hosts.host import AGENTS_FILE, Host
-from learnings.hosts.registry import (
-    find_default_workspace,
-    find_host,
-)
+from learnings.hosts.registry import find_default_workspace, find_host, list_other_residents
 from learnings.logs.owners import choose_own_workspace, require_own_default
 from learnings.logs.vocabulary import ID, LOG_FILES, infer_file_kind
 
@@ -37,6 +34,11 @@ class Workspace:
     @cached_property
     def host(self) -> Host:
         return find_host(self.root)
+
+    @cached_property
+    def hosts(self) -> list[Host]:
+        """Its host, and any other that loads its boot files too."""
+        return [self.host, *list_other_residents(self.host)]
 
     @property
     def is_bare(self) -> bool:

@@ -88,7 +88,8 @@ def _name_agent(workspace: Workspace) -> str:
 def _open_other_agents(own: Workspace, must_exist: bool) -> Iterator[_Agent]:
     """One for each workspace. A broken configuration is an error here, since it would hide agents."""
     seen = {os.path.realpath(own.root)}
-    for name, root, _ in (agent for host in HOSTS for agent in host.list_agents()):
+    hosts = [host for host in HOSTS if host.is_installed() or isinstance(own.host, host)]
+    for name, root, _ in (agent for host in hosts for agent in host.list_agents()):
         if os.path.realpath(root) in seen:
             continue
         seen.add(os.path.realpath(root))

@@ -16,9 +16,11 @@ def _find_real_folder(book: Logbook, file: str) -> Path:
 
 
 def note_linked_workspace(book: Logbook, file: str) -> str:
-    """The way from the real log back to this workspace, which nothing else tells. Empty if the log is its own."""
+    """The way from the real log back to this workspace, which nothing else tells. Empty if nobody shares it."""
     real_root, folder = Path(os.path.realpath(book.workspace.root)), _find_real_folder(book, file)
-    if folder == (real_root / file).parent:
+    others = [agent.workspace for agent in list_all_agents() if not is_same_file(agent.workspace, real_root)]
+    is_linked_to = any(is_same_file(other / file, real_root / file) for other in others)
+    if folder == (real_root / file).parent and not is_linked_to:
         return ""
     return Path(os.path.relpath(real_root, folder)).as_posix() if real_root.anchor == folder.anchor else str(real_root)
 
@@ -29,7 +31,7 @@ def find_other_applier(book: Logbook, proposal: Proposal) -> Path | None:
 
 
 def find_other_proposer(book: Logbook, proposal: Proposal) -> Path | None:
-    """The workspace for which it was proposed, if that is another one, which is linked to these logs."""
+    """The workspace for which it was proposed, if that is another one with these logs."""
     noted = proposal.head("workspace")
     return _follow_note(book, proposal.entry.file, noted) if noted else None
 

@@ -117,17 +117,20 @@ def _require_ordinary(
 
 def require_scannable(workspace: Workspace, name: str, old: bytes, new: bytes) -> None:
     """Refuse a change that gives the host a new reason to drop the whole file."""
-    host = workspace.host
-    before, after = (Counter(found.cause for found in host.scan_file(data)) for data in (old, new))
-    if name in host.boot_files and (added := list(after - before)):
-        problem = f"{host.name} would drop all of {name} for {added[0]}"
-        raise LearningsError("blocked-by-host", f"{problem}; reword the proposal, then apply it")
+    for host in workspace.hosts:
+        before, after = (Counter(found.cause for found in host.scan_file(data)) for data in (old, new))
+        if name in host.boot_files and (added := list(after - before)):
+            problem = f"{host.name} would drop all of {name} for {added[0]}"
+            raise LearningsError("blocked-by-host", f"{problem}; reword the proposal, then apply it")
 
 
 def warn_of_dropping(workspace: Workspace, name: str, data: bytes) -> list[str]:
-    host = workspace.host
-    objections = host.scan_file(data) if name in host.boot_files else []
-    return [f"{host.name} drops all of {name} while line {line} has {cause}." for line, cause, _ in objections[:3]]
+    return [
+        f"{host.name} drops all of {name} while line {line} has {cause}."
+        for host in workspace.hosts
+        if name in host.boot_files
+        for line, cause, _ in host.scan_file(data)[:3]
+    ]
 
 
 class Cost(NamedTuple):

@@ -44,6 +44,9 @@ def _check_host(book: Logbook) -> Iterator[Check]:
     else:
         yield Check("host", "ok", f"the host is {host.name} {version}")
     yield from host.check_setup()
+    for other in book.workspace.hosts[1:]:
+        yield Check("host", "info", f"{other.name} works here too, and is checked only for what it loads")
+        yield from (check for check in other.check_setup() if check.name in ("boot-file", "scanner"))
 
 
 def _ask_host(book: Logbook) -> Iterator[Check]:

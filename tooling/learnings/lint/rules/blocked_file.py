@@ -19,8 +19,8 @@ SEVERITY = "error"
 def check(book: Logbook) -> Iterator[Finding]:
     if book.workspace.is_bare:
         return
-    host = book.workspace.host
-    for name in host.boot_files:
+    loaded = [(host, name) for host in book.workspace.hosts for name in host.boot_files]
+    for host, name in loaded:
         try:
             data = read_bytes(book.workspace.root / name, 2_000_000)
         except LearningsError:
