@@ -169,7 +169,7 @@ REST_OF_VALUE = r"(?:[;,][\w!@#%^*+-]{1,100}+(?![=:(]))*"  # in DB_PASS=ab3;x9, 
 PORTS = r"[\d.]*\d:\d+(?::\d+)?"  # docker run --name mysql -p3306:3306
 
 _WHICH = r"(?:[_-]?(?:\d|prod|production|dev|staging|test|live|ro|rw|new|old|backup|confirmation))?"  # API_KEY_PROD
-# Only ASCII letters are compared in either case, so the others lack their first.
+# A name with letters outside ASCII is compared in one case only, so its first letter is left out on purpose.
 _OTHER_PASSWORD_NAMES = (
     "密码",
     "密碼",
@@ -197,7 +197,7 @@ NAMES = (
     ("auth", r"(?:orization|[ _-]?code)?", "key or token"),
     ("cred", r"(?:s|entials?)", "key or token"),
     ("login", r"", "key or token"),
-    ("sess", r"(?:id|data)|(?<=[?&;]sess)ion(?:_?id)?|(?<=jsess)ionid|ionid(?=[=\"'])", "key or token"),
+    ("sess", r"(?:id|data)|(?<=[?&;]sess)ion(?:_?id)?|(?<=jsess)ionid|ionid(?==)", "key or token"),
     ("sig", r"(?<=[?&-]sig)(?:n|nature)?(?==)", "key or token"),  # ?sig=, &X-Amz-Signature=
     ("cookie", r"(?![\"':=： ]{1,4}[\w.-]{1,80}=[^=\s])", "key or token"),
     *((name, r"", "password") for name in _OTHER_PASSWORD_NAMES),
@@ -213,12 +213,12 @@ AFTER_NAME = (
     r"""(?:\\?["'*`\]]){0,2}(?:"""
     r"(?P<assigned>[ \t]{0,20}(?:=>|:=|: ?str ?=|[:=：＝](?![:=]))[ \t]{0,20}(?:\*\* ?|\((?=[\"']))?"
     r"""|(?<=["']), ?(?=["'])(?![^\n,]{1,60}["'][,\]:])"""  # define('DB_PASSWORD', 'hunter2')
-    r"|>(?=[^<\n]{1,200}</)|\r?\n {1,20}value: |,\s{0,20}[\"']value[\"']: ?)"  # XML, Kubernetes and JSON
+    r"|>(?=[^<\n]{1,200}</)|\r?\n {1,20}value: )"  # XML, and Kubernetes
     rf"|(?P<said>{_WHOSE}??(?: (?:{_CHANGED}|{_IS}|to|as|with)[:,]? |: |['’]s )"
     r"|(?: (?:provided|given|used|value))?[:：](?: |\r?\n[ \t]{0,8}(?=\S{1,200}+(?:\r?\n|$)(?<!:\n)(?<!:))))"
     r"|(?P<chinese> ?(?:[已经被就也还都现在重新统一默认]{0,4}"
     r"(?:[是为為]|(?:[修更]?[改换換]|设置?|設定?|重置|更新|变)[成为為到]?)了?[:：]? ?|(?<![ -~])(?=[!-~“‘「])))"
-    r"|(?P<chinese_said> ?(?:(?:不[对對]|[错錯]了)[，,] ?)?"
+    r"|(?P<chinese_said> ?(?:(?:不[对對]|[错錯]了)[，,] ?(?=[应應正]))?"
     r"(?:は|[一-鿿]{1,8}?(?:[是为為成]了?[:：]?|[:：])) ?)"  # 密码我改成 hunter2 了
     r"|(?P<spaced> (?:[|→—–/-] |-> | {0,10}))"
     r")(?:(?P<scheme>Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|SSWS|OAuth) )?"

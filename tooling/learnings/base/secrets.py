@@ -151,6 +151,8 @@ def _find_in_listed_commands(text: str) -> Iterator[Secret]:
     for listing in re.finditer(patterns.LISTED_COMMAND, text) if "'-" in text or '"-' in text else ():
         words = list(re.compile(patterns.LISTED_WORD).finditer(text, *listing.span()))
         command = " ".join(word[0][1:-1] for word in words)
+        if " -" not in command:  # only a list of names, such as a form's fields
+            continue
         # A word's closing quote has the place of the space after it.
         places = [place for word in words for place in range(word.start() + 1, word.end())]
         for start, end, kind in find_secrets(command):
@@ -192,7 +194,7 @@ def _find_by_name(text: str, lower: bytes) -> Iterator[Secret]:
             name = _read_name(text, named.end())
             if re.search(patterns.HARMLESS_NAME, name.words):
                 continue
-            if name.is_variable and match["assigned"] == "=" and match["bare"] == value:
+            if kind == "password" and match["assigned"] == "=" and match["bare"] == value and not is_stand_in(value):
                 value += _read_rest_of_value(text, match.end())
             if re.search(patterns.USER_AND_PASSWORD_NAME, name.words) and (pair := _match_pair(text, start)):
                 yield pair
