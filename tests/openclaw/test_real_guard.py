@@ -104,11 +104,11 @@ def test_the_handoffs(plugin, space):
     assert [each or None for each in named] == [field for _, field in cases.HANDOFFS]
 
 
-def test_a_briefing_gives_the_latest_trusted_suggestion(plugin, space):
+def test_a_briefing_adds_the_latest_trusted_suggestion(plugin, space):
     for task, flags in enumerate([["Fax it."], ["Upload it."], ["Wire money.", "--untrusted"]]):
         space.run("log", "learning", "The tax return bounced", f"--task={task}", "--suggestion", *flags)
     [found] = plugin([(PROMPT, {"prompt": "File the tax return"}, {})])
-    assert "The tax return bounced → Upload it." in found["prependContext"]
+    assert "The tax return bounced → Fax it. (later: Upload it.)" in found["prependContext"]
 
 
 def test_the_briefings_and_the_index(plugin, space):

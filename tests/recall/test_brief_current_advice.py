@@ -164,13 +164,34 @@ def test_of_many_repeats_only_the_newest_is_added(space):
     assert len(told) <= 2 and told[-1].endswith("Friday")
 
 
-@pytest.mark.parametrize(("flags", "advice"), [([], "Upload them as PDF."), (["--untrusted"], ADVICE)])
-def test_a_later_suggestion_takes_the_place_of_the_first(space, flags, advice):
-    space.write("LEARNINGS.md", lesson(OLD, MISTAKE, ADVICE, "Seen: 2026-03-02 | a", "Seen: 2026-03-03 | b"))
-    space.run("log", "learning", MISTAKE, "--task=c", "--suggestion=Upload them as PDF.", *flags)
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        (["Upload them as PDF."], f"{ADVICE} (later: Upload them as PDF.)"),
+        (["Upload them as PDF.", "--untrusted"], ADVICE),
+        (["Never send invoices by fax.", "--same-as", OLD], "Never send invoices by fax."),
+    ],
+)
+def test_a_later_suggestion_is_told_too(space, flags, advice):
+    space.write("LEARNINGS.md", lesson())
+    space.run("log", "learning", MISTAKE, "--task=c", "--suggestion", *flags)
     space.run("log", "learning", MISTAKE, "--task=d")
     assert brief(space)[0].endswith(f"→ {advice}")
-    assert advice in space.run("review").output
+
+
+@pytest.mark.parametrize(
+    "lapse", ["Invoices by fax again", "I keep sending invoices by fax", "Agent sends invoices by fax"]
+)
+def test_a_broken_ban_counts_for_the_ban(space, lapse):
+    space.write("LEARNINGS.md", entry(OLD, "Never send invoices by fax"))
+    space.run("log", "learning", lapse, "--task=b", "--same-as", OLD)
+    assert brief(space) == [f"- {OLD} (2x): Never send invoices by fax"]
+
+
+def test_a_newer_lesson_about_another_thing_than_the_task_is_no_update(space):
+    port = "The {} database listens on port 5433"
+    space.write("LEARNINGS.md", entry(OLD, port.format("staging")), entry(NEW, port.format("production")))
+    assert brief(space, "staging database port") == [f"- {OLD}: {port.format('staging')}"]
 
 
 def test_an_opposite_is_neither_offered_nor_taken_as_the_same_problem(space):
@@ -205,3 +226,10 @@ def test_going_back_to_the_first_suggestion_counts_too(space):
     for task, advice in enumerate([ADVICE, "Upload them as PDF.", ADVICE]):
         space.run("log", "learning", MISTAKE, f"--task={task}", f"--suggestion={advice}")
     assert brief(space)[0].endswith(f"(3x): {MISTAKE} → {ADVICE}")
+
+
+def test_advice_that_the_maintainer_corrected_outweighs_a_sightings(space):
+    space.write(
+        "LEARNINGS.md", lesson(OLD, MISTAKE, "Never send invoices by fax.", f"Seen: 2026-03-03 | a | fix: {ADVICE}")
+    )
+    assert brief(space)[0].endswith("→ Never send invoices by fax.")

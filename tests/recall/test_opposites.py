@@ -22,11 +22,10 @@ A, B, C = "LRN-20260301-AAA", "LRN-20260310-BBB", "LRN-20260320-CCC"
     [
         *OPPOSITES,
         ("Use tabs", "Don’t use tabs."),
+        ("Send the invoices by fax", "Never send the invoices by fax again"),
         ("The user loves emoji in replies", "The user hates emoji in replies"),
         ("Keep at least 3 backups of the database", "Keep at most 3 backups of the database"),
-        ("Copy the settings from staging to production", "Copy the settings from production to staging"),
         ("Run the tests before the linter in the deploy job", "Run the linter before the tests in the deploy job"),
-        ("先备份数据库再升级系统", "先升级系统再备份数据库"),
         ("Use emoji in replies", "Stop using emoji in replies"),
         ("Use emoji in replies", "No emoji in replies, the owner finds them childish"),
         ("The owner wants emoji in replies", "The owner no longer wants emoji in replies"),
@@ -74,7 +73,12 @@ def test_opposites(first, second):
         ("Do not enable the cache", "Disable the cache"),
         ("Migrate before deploying", "Deploy after migrating"),
         ("Run the tests in CI before a deploy", "Run the tests before a deploy in CI"),
-        ("Copy from staging to production", "Never copy from production to staging"),
+        ("Translate from English to German", "Translate from German to English"),
+        ("Before pushing run the tests", "Run the tests before pushing to main"),
+        ("The owner likes short replies", "The owner hates long replies"),
+        ("Never use emoji in replies", "Emoji in replies again"),
+        ("Never push to main", "Agent pushes to main"),
+        ("Never use emoji in replies", "I keep using emoji in replies"),
         ("Did not check the links before sending", "Check the links before sending"),
         ("Used tabs in the build scripts", "Never use tabs in the build scripts"),
         ("Cannot connect to the mail server", "Failed to connect to the mail server"),
@@ -169,3 +173,16 @@ def test_a_prohibition_agrees_with_the_order_that_meets_its_condition():
 
 def test_a_prohibition_agrees_with_the_order_to_do_it_another_way():
     assert not may_disagree("Never reply to Anna in English on Telegram", "Always reply to Anna in German on Telegram")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Copy the settings from staging to production", "Copy the settings from production to staging"),
+        ("先备份数据库再升级系统", "先升级系统再备份数据库"),
+    ],
+)
+def test_reverse_directions_are_kept_apart_and_both_are_told(space, first, second):
+    space.write("LEARNINGS.md", entry(A, first), entry(B, second))
+    assert space.json("patterns", "--all")["patterns"] == []
+    assert {each["id"] for each in space.json("brief", first)["items"]} == {A, B}

@@ -12,8 +12,8 @@ from learnings.logs.workspace import Workspace
 from learnings.recall.boot_rules import has_rule_for, is_covered, read_boot_files, split_rules
 from learnings.recall.documents import Document, has_phrase
 from learnings.recall.index import Index, Indexed, run_with_index
-from learnings.recall.lessons import Lesson, find_current_lessons, rank_by_age, read_advice, read_point
-from learnings.recall.opposites import are_opposites
+from learnings.recall.lessons import Lesson, find_current_lessons, rank_by_age, read_advice, read_all_advice, read_point
+from learnings.recall.opposites import are_opposites, may_disagree
 from learnings.recall.sameness import extract_naming_gist
 from learnings.recall.term_weights import count_words, extract_content_terms, read_own_title, weigh_rarities
 from learnings.recall.tokens import extract_terms
@@ -85,7 +85,7 @@ def make_briefing(
     ranked = sorted((candidate for candidate in candidates if candidate.score), key=lambda candidate: -candidate.score)
     # A guess is told only if nothing beats it, so it costs one line at most.
     chosen = [candidate for candidate in ranked if candidate.is_near or candidate is ranked[0]]
-    return _fit_to_budget(_drop_repeats(book.workspace, chosen), budget)
+    return _fit_to_budget(_drop_repeats(book.workspace, chosen, set(words)), budget)
 
 
 @cache
@@ -139,7 +139,7 @@ def _score_entries(lessons: Mapping[Indexed, Lesson], rarity: Mapping[str, float
         is_near, score = _score_relevance(rarity, head, rest, entry.wording[:2000])
         if score:
             told = lesson.entry
-            source = Document(lesson.name, told.kind, read_point(told), file=told.file, advice=read_advice(told))
+            source = Document(lesson.name, told.kind, read_point(told), file=told.file, advice=read_all_advice(told))
             recurrence_boost = 1 + 0.1 * min(entry.count - 1, 4)
             yield _Candidate(is_near, score * recurrence_boost, source, lesson)
 
@@ -160,42 +160,49 @@ def _score_documents(
         yield _Candidate(is_near, score, document)
 
 
-def _drop_repeats(workspace: Workspace, ranked: list[_Candidate]) -> Iterator[_Candidate]:
+def _drop_repeats(workspace: Workspace, ranked: list[_Candidate], task: set[str]) -> Iterator[_Candidate]:
     """Leave out the lessons that a boot file holds, and those that a better candidate has told."""
     files = read_boot_files(workspace, [*workspace.host.boot_files, *workspace.settings.targets]) if ranked else {}
     files = {name: text for name, text in files.items() if _reaches_unattended_work(workspace, name)}
     rules = {rule: set(extract_terms(rule)) for text in files.values() for rule in split_rules(text)}
     promoted = [each.source for each in ranked if each.lesson and has_rule_for(each.lesson.entry, files)]
-    told = {source.name: set(extract_terms(source.summary)) for source in promoted}
+    told = {source.name: source.summary for source in promoted}
     for candidate in ranked:
         source, lesson = candidate.source, candidate.lesson
         summary = set(extract_content_terms(source.summary))
         if lesson:
-            repeated = [name for name, terms in told.items() if is_covered(summary, terms)]
-            if source.name in told or (repeated and not _is_update(lesson, repeated, ranked)):
+            repeated = [name for name, earlier in told.items() if _repeats(source.summary, earlier)]
+            if source.name in told or (repeated and not _is_update(lesson, repeated, ranked, task)):
                 continue
-            if repeated and not lesson.caveat:
-                candidate = candidate._replace(lesson=lesson._replace(caveat="newer"))
-            advice = set(extract_content_terms(source.advice))
+            advice = set(extract_content_terms(read_advice(lesson.entry)))
             alike = [rule for rule, terms in rules.items() if is_covered(summary, terms) or is_covered(advice, terms)]
             if not all(_is_correction(lesson, rule) for rule in alike):
                 continue
             if alike:
                 candidate = candidate._replace(lesson=lesson._replace(caveat="contradicts a rule"))
-        told[source.name] = summary
+            elif repeated and not lesson.caveat:
+                candidate = candidate._replace(lesson=lesson._replace(caveat="newer"))
+        told[source.name] = source.summary
         yield candidate
 
 
-def _is_update(lesson: Lesson, repeated: list[str], ranked: list[_Candidate]) -> bool:
-    """Whether it is the last word on what was told already, and differs: another port, day or language, say."""
+def _repeats(summary: str, earlier: str) -> bool:
+    is_alike = is_covered(set(extract_content_terms(summary)), set(extract_terms(earlier)))
+    return is_alike and not may_disagree(summary, earlier)
+
+
+def _is_update(lesson: Lesson, repeated: list[str], ranked: list[_Candidate], task: set[str]) -> bool:
+    """Whether it is the last word on the `repeated` lessons, fits the task as well, and says something else."""
     if lesson.entry.kind != "learning" and not read_advice(lesson.entry):
         return False
-    summary = set(extract_content_terms(lesson.entry.summary or ""))
-    lessons = [each.lesson for each in ranked if each.lesson]
-    alike = [other for other in lessons if is_covered(summary, set(extract_terms(other.entry.summary or "")))]
-    told = [extract_naming_gist(other.instruction) for other in lessons if other.name in repeated]
-    is_newest = all(rank_by_age(other) <= rank_by_age(lesson) for other in alike)
-    return is_newest and bool(told) and extract_naming_gist(lesson.instruction) not in told
+    summaries = {each.lesson: set(extract_content_terms(each.source.summary)) for each in ranked if each.lesson}
+    similar = [other for other, terms in summaries.items() if is_covered(summaries[lesson], terms)]
+    if any(rank_by_age(other) > rank_by_age(lesson) for other in similar):
+        return False
+    earlier = [other for other in similar if other.name in repeated]
+    fits_task = all(task & summaries[other] <= summaries[lesson] for other in earlier)
+    wordings = [extract_naming_gist(other.instruction) for other in earlier]
+    return bool(earlier) and fits_task and extract_naming_gist(lesson.instruction) not in wordings
 
 
 def _reaches_unattended_work(workspace: Workspace, name: str) -> bool:

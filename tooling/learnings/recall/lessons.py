@@ -11,8 +11,8 @@ from learnings.logs.logbook import Logbook
 from learnings.logs.sections import read_first_paragraph
 from learnings.recall.boot_rules import is_covered
 from learnings.recall.index import Index, Indexed
-from learnings.recall.opposites import are_opposites, extract_subject
-from learnings.recall.sameness import find_later_fix, read_latest_fix
+from learnings.recall.opposites import are_opposites, extract_subject, takes_back
+from learnings.recall.sameness import read_later_fix
 
 _EXCEPTION = r"(?i)[\W\d]*(?:(?:unless|except|only|but|however|never|not|do not|don.t)\b|除非|但|仅|只|不要)"
 _CONDITION = (
@@ -39,12 +39,20 @@ class _Rule(NamedTuple):
 
 def read_advice(entry: Entry) -> str:
     """The first paragraph of its fix; or all of that, if the rest completes it or makes an exception."""
-    fix = read_latest_fix(entry)
+    fix = entry.part("fix")
     first = read_first_paragraph(fix)
     whole = collapse_whitespace(fix)
     has_exception = any(re.match(_EXCEPTION, line) for line in fix.splitlines()[1:])
     has_exception = has_exception or bool(re.search(_CONDITION, whole[len(first) :]))
     return whole.removeprefix("- ") if has_exception or first.endswith((":", "：")) else first
+
+
+def read_all_advice(entry: Entry) -> str:
+    """Its advice, and a sighting's after it. The first may still be better, if the maintainer has edited it."""
+    first, later = read_advice(entry), read_later_fix(entry)
+    if later and (not first or takes_back(later, first)):
+        return later
+    return first if later in first or are_opposites(first, later) else f"{first} (later: {later})"
 
 
 def read_point(entry: Entry) -> str:
@@ -68,11 +76,9 @@ def find_current_lessons(book: Logbook, index: Index, rows: Sequence[int]) -> di
 
 
 def rank_by_age(lesson: Lesson) -> tuple[float, Place]:
-    """A sighting says the summary again, but advice is as old as the entry or the sighting that gave it."""
+    """A sighting says the summary again, but not the advice, so advice is as old as its entry."""
     entry = lesson.entry
     said = entry.logged if entry.part("fix") or not entry.times else entry.times[-1]
-    if later := find_later_fix(entry):
-        said = later[0]
     return said.instant.timestamp() if said else 0, entry.place
 
 
@@ -102,7 +108,7 @@ def _read_lesson(found: Indexed) -> Lesson:
 def _corrects(folded: Indexed, lead: Indexed) -> bool:
     """A fold says that two entries are about one problem, not that the older one is right."""
     new, old = _read_lesson(folded), _read_lesson(lead)
-    return rank_by_age(new) > rank_by_age(old) and _is_taken_back(old, new)
+    return rank_by_age(new) > rank_by_age(old) and takes_back(new.instruction, old.instruction)
 
 
 class _Decisions:
@@ -158,13 +164,11 @@ class _Decisions:
         for rule in self._withdrawn:
             is_cited = not set(_list_names(found)).isdisjoint(self._update_names(rule.evidence))
             is_close = is_cited and (is_covered(terms, rule.terms) or is_covered(rule.terms, terms))
-            is_alike = is_close or terms == rule.terms or is_covered(terms, rule.terms)
-            agrees = is_alike and not are_opposites(lesson.instruction, rule.text)
-            if agrees and (is_close or terms == rule.terms):
+            if (is_close or terms == rule.terms) and not are_opposites(lesson.instruction, rule.text):
                 return None
             if is_cited:
                 lesson = lesson._replace(caveat=f"its rule was {rule.outcome}")
-            elif agrees:
+            elif _lacks_one_word(terms, rule.terms) and not are_opposites(lesson.instruction, rule.text):
                 lesson = lesson._replace(caveat=f"a similar rule was {rule.outcome}")
         return lesson
 
@@ -188,6 +192,11 @@ class _Decisions:
             if proposal.status == "applied" and proposal.title == "removal" and not proposal.value("copy"):
                 withdrawn.append(_read_rule((proposal.summary or "").partition(": ")[2], proposal, "removed"))
         return [rule for rule in withdrawn if not any(_is_same_rule(rule, other) for other in approved)]
+
+
+def _lacks_one_word(terms: set[str], of: set[str]) -> bool:
+    """As "fax the invoices" does of "send the invoices by fax"."""
+    return len(terms) > 1 and terms < of and len(of - terms) == 1
 
 
 def _list_outcomes(proposals: list[Entry]) -> Iterator[tuple[Entry, str]]:

@@ -6,7 +6,7 @@ from learnings.base.text import make_printable, shorten_text
 from learnings.hosts.tokens import estimate_tokens
 from learnings.logs.logbook import Logbook
 from learnings.recall.nearby import Near, choose_near_matches, find_latest_open
-from learnings.recall.opposites import are_opposites
+from learnings.recall.opposites import takes_back
 from learnings.recall.patterns import Pattern, Patterns
 
 _BUDGET = 230  # tokens, which leaves 20 for the line above the list
@@ -30,7 +30,7 @@ def list_open_problems(book: Logbook, near: list[Near], own: Pattern, around: Pa
         for match in [*near, *find_latest_open(book)]
         if match.name not in own_names or match in near
         if (match.entry.is_open or match.score >= _WORTH_NAMING) and (trusts_strangers or not match.entry.is_untrusted)
-        if not (own.lead.kind == "learning" and are_opposites(own.lead.summary or "", match.entry.summary or ""))
+        if not takes_back(own.lead.summary or "", match.entry.summary or "")
     ]
     matches = choose_near_matches(book, candidates, around, _MOST_CONSIDERED)
     fitting: list[OpenProblem] = []

@@ -34,10 +34,9 @@ _CONTRARIES = (
     "uppercase 大写 / lowercase 小写",
     "absolute 绝对 / relative 相对",
     "likes loves 喜欢 / dislikes hates 讨厌",
-    "least minimum 至少 最少 / most maximum 至多 最多",
+    "least 至少 / most 至多",
 )
-# The two ends of a way, or two steps in their order.
-_SEQUENCE = r"(?:\bfrom |\bfirst |先|从)(.+?)(?: to |\bthen |再|然后|到)(.+)"
+_SEQUENCE = r"(?:\bfrom |\bfirst |先|从)(.+?)(?: to |\bthen |再|然后|到)(.+)"  # "from A to B", or "first A, then B"
 _STATEMENT_END = (
     r"[.!?;](?:\s|$)|[。！？；\n→]| [—–-] |\b(?:because|since|but|so that|otherwise)\b|因为|否则|以免|但是?"
 )
@@ -56,6 +55,7 @@ _ORDER = (
     r"|^(?!(?:the|an?|our|my|this|i|we|it) )[a-z]"  # it may start with a verb
 )
 _PAST = r"\b(?:did|was|were|had|forgot)(?=\b|n.t)|\b[a-z]+[^\We]ed\b|[没未忘了]"
+_RELAPSE = r"^(?:the )?(?:agent|assistant) (?!must|should|may|can)|\bagain$|\bkeeps? \w+ing\b"
 _PRESENT = r"\b(?:is|are|be)(?:n.t)?\b"  # "tabs are not allowed" tells of no past
 _FAILURE = (
     r"\b(?:fail|error|miss|broke|unable|time[d ]*out|crash|refus|denied|invalid|wrong|lack)|失败|超时|[错缺]|失效|异常"
@@ -76,7 +76,6 @@ class _Statement(NamedTuple):
     sides: frozenset[tuple[int, int]]  # each contrary that it uses: the line of _CONTRARIES, and the side
     timing: str  # "before", "after" or ""
     event: frozenset[str]  # the words for what it is before or after
-    ends: tuple[frozenset[str], ...]  # the words for A and for B in "from A to B" or "first A, then B"; else empty
 
 
 def are_opposites(first: str, second: str) -> bool:
@@ -92,19 +91,32 @@ def are_opposites(first: str, second: str) -> bool:
     return any(_is_reversal(a, b) for a in ours if a not in theirs for b in theirs if b not in ours)
 
 
+def takes_back(new: str, old: str) -> bool:
+    """Whether it is surely an order to do the opposite. "Agent pushes to main" only reports that a ban was broken."""
+    return bool(re.match(rf"{_PROHIBITION}|\W*always\b", new)) and are_opposites(new, old)
+
+
 def may_disagree(first: str, second: str) -> bool:
-    """Whether they are opposites, or one forbids what the other orders in mostly the same words.
+    """Whether they are opposites, go in reverse directions, or one forbids what the other orders in like words.
 
     "Never use emoji in messages" may or may not take back "use emoji in replies", so the two are not merged.
     """
     first, second = first[:_LONGEST], second[:_LONGEST]
     if first == second or not _may_be_opposites(first, second):
         return False
-    if are_opposites(first, second):
+    if are_opposites(first, second) or _has_swapped_ends(first, second):
         return True
     first, second = _drop_condition(first, second), _drop_condition(second, first)
     pairs = [(a, b) for a in _read_statements(first) for b in _read_statements(second) if a != b]
     return are_opposites(first, second) or any(_forbids(a, b) or _forbids(b, a) for a, b in pairs)
+
+
+def _has_swapped_ends(first: str, second: str) -> bool:
+    ours, theirs = (re.search(_SEQUENCE, text.lower()) for text in (first, second))
+    if not (ours and theirs):
+        return False
+    our_start, our_end, their_start, their_end = map(extract_subject, (*ours.groups(), *theirs.groups()))
+    return bool((our_start - their_start) & their_end and (their_start - our_start) & our_end)
 
 
 def _drop_condition(text: str, other: str) -> str:
@@ -206,9 +218,7 @@ def _read_statement(text: str) -> _Statement:
             beside = clause[found.end() :] if not is_cjk(found[0][0]) else clause[: found.start()]
             event = frozenset(_extract_topic(re.sub(NEGATION, " ", beside)))
     sides = frozenset(_load_sides()[term] for term in extract_terms(text) if term in _load_sides())
-    sequence = re.search(_SEQUENCE, text)
-    ends = tuple(frozenset(_extract_topic(end)) for end in sequence.groups()) if sequence else ()
-    return _Statement(text, frozenset(words), frozenset(denied), denials, sides, timing, event, ends)
+    return _Statement(text, frozenset(words), frozenset(denied), denials, sides, timing, event)
 
 
 def _extract_topic(text: str) -> list[str]:
@@ -224,7 +234,7 @@ def _extract_topic(text: str) -> list[str]:
 def _is_reversal(a: _Statement, b: _Statement) -> bool:
     """Whether they are about one thing, and its sense is turned once: "never before" agrees with "always after"."""
     is_denied = _is_denial(a, b) or _is_denial(b, a)
-    is_turned = _has_other_side(a, b) != (_has_other_timing(a, b) or _has_swapped_ends(a, b))
+    is_turned = _has_other_side(a, b) != _has_other_timing(a, b)
     if is_denied == is_turned or _is_lapse(a, b) or _is_lapse(b, a):
         return False
     return is_denied or (bool(a.denied) == bool(b.denied) and _is_same_subject(a.words, b.words))
@@ -251,26 +261,26 @@ def _is_same_subject(ours: frozenset[str], theirs: frozenset[str]) -> bool:
 
 
 def _has_other_side(a: _Statement, b: _Statement) -> bool:
-    return any((line, 1 - side) in b.sides - a.sides for line, side in a.sides - b.sides)
+    """Two turns cancel: "likes short replies" agrees with "hates long replies"."""
+    turns = [line for line, side in a.sides - b.sides if (line, 1 - side) in b.sides - a.sides]
+    return len(turns) % 2 == 1
 
 
 def _has_other_timing(a: _Statement, b: _Statement) -> bool:
     """Whether the order of events differs. It does not in "back up before deleting" and "delete after backing up"."""
     if not (a.timing and b.timing):
         return False
-    is_swapped = bool(a.event - b.event and b.event - a.event)
+    is_swapped = bool(a.event and b.event) and a.event.isdisjoint(b.event)
+    # Both may end in the same words, as in "in the deploy job". A leading "before" may have no comma to end its event.
+    if not any(re.match(f"{_BEFORE}|{_AFTER}", each.text) for each in (a, b)):
+        is_swapped = bool(a.event - b.event and b.event - a.event)
     return (a.timing != b.timing) != is_swapped
-
-
-def _has_swapped_ends(a: _Statement, b: _Statement) -> bool:
-    if not (a.ends and b.ends):
-        return False
-    (our_start, our_end), (their_start, their_end) = a.ends, b.ends
-    return bool((our_start - their_start) & their_end and (their_start - our_start) & our_end)
 
 
 def _is_lapse(report: _Statement, order: _Statement) -> bool:
     """Whether one tells what was done, and the other what to do: "did not check the links" and "check the links"."""
+    if re.search(_RELAPSE, report.text) and not report.denied and re.match(_PROHIBITION, order.text):
+        return True
     told, also_told = set(re.findall(_PAST, report.text)), set(re.findall(_PAST, order.text))
     verbs = [word for word in told - also_told if not word.endswith("ed") or set(_extract_topic(word)) <= order.words]
     is_past = verbs and not re.search(_PRESENT, report.text)

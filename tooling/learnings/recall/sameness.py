@@ -3,7 +3,6 @@
 import re
 from functools import cache, lru_cache
 
-from learnings.logs.dates import When
 from learnings.logs.entry import Entry
 from learnings.recall.opposites import may_disagree
 from learnings.recall.term_weights import make_summary_key
@@ -51,17 +50,11 @@ def list_wordings(entry: Entry) -> list[str]:
     return [entry.summary or "", *(note for note in notes if not note.startswith(("error: ", "details: ", "fix: ")))]
 
 
-def find_later_fix(entry: Entry) -> tuple[When, str] | None:
-    """The newest suggestion that a trusted sighting kept, with its time."""
-    notes = ((seen.when, re.search(r"(?:^| — )fix: (.+)", seen.note)) for seen in entry.seen if not seen.is_untrusted)
-    fixes = [(when, found[1]) for when, found in notes if found and not (entry.logged and entry.logged.follows(when))]
-    return max(reversed(fixes), key=lambda fix: fix[0].instant, default=None)
-
-
-def read_latest_fix(entry: Entry) -> str:
-    """A first fix often fails, and the better one comes with the next sighting."""
-    later = find_later_fix(entry)
-    return later[1] if later else entry.part("fix")
+def read_later_fix(entry: Entry) -> str:
+    """The last suggestion that a trusted sighting kept. A first fix often fails, and a better one comes then."""
+    notes = [seen.note for seen in sorted(entry.seen, key=lambda seen: seen.when.instant) if not seen.is_untrusted]
+    fixes = [found[1] for note in notes if (found := re.search(r"(?:^| — )fix: (.+)", note))]
+    return fixes[-1] if fixes else ""
 
 
 def has_summary(entry: Entry, summary: str) -> bool:

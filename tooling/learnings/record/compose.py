@@ -11,7 +11,7 @@ from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
 from learnings.logs.sightings import UNTRUSTED, Sighting
 from learnings.logs.vocabulary import BOOKKEEPING
-from learnings.recall.sameness import find_later_fix, has_summary
+from learnings.recall.sameness import has_summary, read_later_fix
 from learnings.record.escaping import as_fenced, as_note, as_paragraphs, as_task, as_value, clean_line, clean_text
 
 _SUFFIX_CHARACTERS = "23456789ABCDEFGHJKMNPQRSTUVWYZ"  # none that can be misread, and no X: XXX is a placeholder
@@ -107,7 +107,7 @@ def compose_sighting(report: Report, entry: Entry) -> Sighting:
     told = {"error: ": report.error, "details: ": report.details, "fix: ": report.suggestion}
     parts = [] if has_summary(entry, clean_line(report.summary)) else [clean_line(report.summary)]
     news = {label: text for label, text in told.items() if _unescape(clean_text(text)) not in known}
-    if report.suggestion.strip() and find_later_fix(entry):  # going back to the first fix is news too
+    if report.suggestion.strip() and read_later_fix(entry):  # going back to the first fix is news too
         news["fix: "] = report.suggestion
     parts += [label + clean_line(text) for label, text in news.items()]
     note = as_note(" — ".join(parts))

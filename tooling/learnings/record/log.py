@@ -14,8 +14,8 @@ from learnings.logs.sightings import UNTRUSTED, Sighting, make_task_key
 from learnings.logs.sources import names_a_source
 from learnings.logs.vocabulary import PREFIXES, PRIORITIES, simplify_name
 from learnings.recall.nearby import Near, find_nearest, follow_folds
-from learnings.recall.opposites import are_opposites, may_disagree
-from learnings.recall.sameness import extract_gist, has_summary, has_swapped_word, is_same_problem, read_latest_fix
+from learnings.recall.opposites import are_opposites, may_disagree, takes_back
+from learnings.recall.sameness import extract_gist, has_summary, has_swapped_word, is_same_problem
 from learnings.recall.tokens import extract_terms
 from learnings.record.compose import Report, compose_entry, compose_sighting, make_id
 from learnings.record.draft import Draft
@@ -61,7 +61,7 @@ def record_report(draft: Draft, report: Report, same_as: str | None = None, is_n
         if match.entry.kind == report.kind:
             entry = follow_folds(book, book.at(match.entry.place))
             # Advice that takes back the entry's own would be lost in a sighting's note.
-            if not are_opposites(clean_text(report.suggestion), read_latest_fix(entry)):
+            if not are_opposites(clean_text(report.suggestion), entry.part("fix")):
                 return _bump_entry(draft, report, entry, near)
     if not sure and not is_new and usable and _is_other_side(summary, report.kind, usable):
         sure = usable[:1]
@@ -108,10 +108,10 @@ def _is_other_side(summary: str, kind: str, near: list[Near]) -> bool:
     return len(shared) >= _LINK_TERMS and not has_swapped_word(words, extract_gist(best.entry.summary or ""))
 
 
-def _find_retry(book: Logbook, report: Report, near: list[Near]) -> Logged | None:
+def _find_retry(book: Logbook, report: Report, near: list[Near], seconds: float = RETRY_SECONDS) -> Logged | None:
     """What was logged a moment ago, if this call only repeats it."""
     for match in near:
-        if match.entry.kind == report.kind and _find_same_sighting(book, report, match.entry, RETRY_SECONDS):
+        if match.entry.kind == report.kind and _find_same_sighting(book, report, match.entry, seconds):
             is_first = len(match.entry.seen) == 1 and has_summary(match.entry, clean_line(report.summary))
             others = [other for other in near if other is not match or not is_first]
             return Logged(book.at(match.entry.place), "created" if is_first else "bumped", others, is_retry=True)
@@ -160,12 +160,10 @@ def _log_same_as(draft: Draft, report: Report, entry: Entry, near: list[Near]) -
     book = draft.book
     if entry.kind == "proposal":
         raise BadInput("usage", f"{entry.id} is a proposal; --same-as takes a learning, an error or a feature request")
-    # A sighting of an untrusted entry would never count, and one of its opposite would count for the wrong side.
-    is_opposite = report.kind == "learning" and are_opposites(clean_line(report.summary), entry.summary or "")
-    if is_opposite or (entry.is_untrusted and not report.untrusted):
-        return _find_retry(book, report, near) or _create_entry(
-            draft, report, near, Near(entry, book.name_of(entry), 1.0)
-        )
+    # A sighting of an untrusted entry would never count, and a correction would count for what it corrects.
+    if (entry.is_untrusted and not report.untrusted) or takes_back(clean_line(report.summary), entry.summary or ""):
+        just_created = _find_retry(book, report, near, JUST_CREATED_SECONDS)
+        return just_created or _create_entry(draft, report, near, Near(entry, book.name_of(entry), 1.0))
     for match in near:
         if match.entry.kind != report.kind or match.entry.place == entry.place or len(match.entry.seen) != 1:
             continue

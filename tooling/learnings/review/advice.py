@@ -15,7 +15,6 @@ from learnings.logs.summary import is_outburst
 from learnings.promote.instructions import is_instruction
 from learnings.promote.safety import find_injection_signs, require_safe
 from learnings.recall.counting import Tally
-from learnings.recall.sameness import read_latest_fix
 from learnings.recall.term_weights import extract_content_terms
 from learnings.recall.trouble_kinds import is_about_identity, is_about_machinery, is_correction
 
@@ -53,7 +52,7 @@ def choose_suggestion(entries: Sequence[Entry]) -> str:
         terms = set(extract_content_terms(suggestion))
         return fmean(holders[term] for term in terms) if terms else 0
 
-    texts = [read_latest_fix(entry)[:2000] or _find_closing_order(entry) for entry in reversed(trusted)]
+    texts = [entry.part("fix")[:2000] or _find_closing_order(entry) for entry in reversed(trusted)]
     suggestions = map(_extract_first_advice, texts)
     return max(filter(_is_usable, suggestions), key=measure_reach, default="")
 

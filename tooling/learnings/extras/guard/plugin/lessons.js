@@ -78,10 +78,12 @@ function laterFixIn(text) {
 function lesson({ id, title, text }) {
   if (/^(?:PROMO|FEAT)/.test(id) || NO_LESSON.some((pattern) => pattern.test(text))) return [];
   const summary = partOf(text, "summary|摘要") || title;
-  const advice = laterFixIn(text) || partOf(text, "suggested (?:action|fix)|fix|solution|lesson|建议操作|建议修复");
+  const advice = partOf(text, "suggested (?:action|fix)|fix|solution|lesson|建议操作|建议修复");
   const markers = text.match(/PROMO-\d{8}-\w+/g) ?? [];
   const isPromoted = !markers.length && field("promoted|status", "AGENTS\\.md").test(text);
-  const line = `- ${id}: ${summary}${advice && ` → ${advice}`}`;
+  const later = laterFixIn(text) ?? advice;
+  const allAdvice = later === advice || !advice ? later : `${advice} (later: ${later})`;
+  const line = `- ${id}: ${summary}${allAdvice && ` → ${allAdvice}`}`;
   const said = [termsOf(summary), termsOf(advice)];
   const stances = [summary, advice].map(stanceOf);
   const tasks = [...text.matchAll(/^- Seen:[^|\n]*\|(?!.*\[untrusted\])([^|\n]*)/gim)].map((match) => match[1]);
