@@ -3,7 +3,6 @@
 A rule cannot do that for a line of code, a table's row or a heading. This changes the path and nothing else.
 """
 
-import os
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -27,7 +26,7 @@ from learnings.promote.targets import require_affordable, require_scannable, val
 
 # The path, with the folder before it and the file after it, if it has them.
 _OLD_PATH = (
-    r"(?P<lead>(?P<parent>[^\s`'\"(]{0,200}?)[/\\]|(?<![A-Za-z0-9])(?<![A-Za-z0-9]_))\.learnings(?![A-Za-z0-9-]|_\w)"
+    r"(?P<lead>(?P<parent>[^\s/\\`'\"(]{0,80})[/\\]|(?<![A-Za-z0-9])(?<![A-Za-z0-9]_))\.learnings(?![A-Za-z0-9-]|_\w)"
     r"(?:/(?P<file>[\w-]+\.md\b))?"
 )
 # Rewording "never write to .learnings/" would forbid the new folder.
@@ -51,7 +50,8 @@ def reword_paths(text: str, root: Path) -> str:
 
     def reword(path: re.Match[str]) -> str:
         is_warned_off = re.compile(_WARNS_OFF).search(text, max(path.start() - 60, 0), path.start())
-        if is_warned_off or _is_another_folder(path["parent"] or "", root):
+        is_anothers = _is_another_folder(path["parent"] or "", root) and not _leads_to(text[: path.end("parent")], root)
+        if is_warned_off or is_anothers:
             return path[0]
         return path["lead"] + LOG_FOLDER + (f"/{choose_inert_name(path['file'])}" if path["file"] else "")
 
@@ -61,11 +61,16 @@ def reword_paths(text: str, root: Path) -> str:
 def _is_another_folder(written: str, root: Path) -> bool:
     """Whether the text before a slash ends in a folder's name, and not in ours, a dot, a variable or a placeholder."""
     name = re.split(r"[^A-Za-z0-9_.~$-]", written)[-1]
-    is_full_path = written.startswith(("~", "/"))
-    if is_full_path and os.path.isdir(folder := os.path.expanduser(written)):
-        return not is_same_file(Path(folder), root)
-    is_placeholder = name.startswith("$") or name.isupper() or (name.endswith("workspace") and name not in root.name)
-    return name not in ("", ".", root.name) and not (is_placeholder or name.endswith(".md"))
+    if name == "~":
+        return root != Path.home()
+    is_placeholder = name.startswith("$") or name.isupper() or (name == "workspace" and name not in root.name)
+    return name not in ("", ".", root.name, "your-workspace") and not is_placeholder
+
+
+def _leads_to(text: str, root: Path) -> bool:
+    """Whether the text ends in a full path to this folder, which may go through a link."""
+    path = re.search(r"(?<![\w./])~?/[\w./-]+\Z", text[-300:], re.ASCII)
+    return path is not None and is_same_file(Path(path[0]).expanduser(), root)
 
 
 def find_old_orders(text: str, root: Path) -> list[OldOrder]:
