@@ -279,6 +279,9 @@ def test_doctor_mends_the_profile_that_works_in_the_workspace(space, monkeypatch
     profile = find_hermes_home() / "profiles/coder"
     profile.mkdir(parents=True)
     (profile / "config.yaml").write_text(json.dumps({"terminal": {"cwd": str(space.root)}}))
+    report = space.run("doctor").output
+    assert (f"set HERMES_HOME={profile} in" in report, "config set" in report) == (True, False)
+    monkeypatch.setenv("HERMES_HOME", str(profile))
     fixes = [each["fix"] for each in space.json("doctor")["checks"] if "config set" in (each["fix"] or "")]
     assert fixes == [f"hermes --profile coder config set {key}.write_approval true" for key in ("skills", "memory")]
 

@@ -72,11 +72,6 @@ def test_logs_in_the_home_folder_are_not_everyones(monkeypatch, start, has_herme
     assert log_from(monkeypatch, start, {}) == ["main"]
 
 
-def test_a_projects_own_logs_do_not_take_the_entries_of_an_agent_that_starts_there(monkeypatch):
-    Space(Path.home() / "app")
-    assert log_from(monkeypatch, "app", {"ops": {"workspace": "~/ops", "cwd": "~/app"}}) == ["ops"]
-
-
 def test_a_broken_configuration_sends_no_nested_agent_to_its_parent(monkeypatch):
     log_from(monkeypatch, "main/ops", {})
     (Path.home() / ".openclaw/openclaw.json").write_text("{agents: {")
@@ -182,13 +177,16 @@ def test_a_rule_proposed_by_the_owner_of_shared_logs_stays_its_own(space, sharer
     assert ["UTC" in (each.root / "AGENTS.md").read_text() for each in (space, sharer)] == [True, False]
 
 
-def test_a_workspace_is_checked_against_the_profile_that_it_belongs_to(space):
+def test_a_workspace_of_another_profile_is_not_called_loaded(space, monkeypatch):
     ready(space, proposal())
-    defaults = {"workspace": str(space.root), "contextInjection": "never"}
+    config = {"agents": {"defaults": {"workspace": str(space.root), "contextInjection": "never"}}}
     Space(Path.home() / ".openclaw", logs=".").write("openclaw.json", "{}")
-    Space(Path.home() / ".openclaw-work", logs=".").write(
-        "openclaw.json", json.dumps({"agents": {"defaults": defaults}})
-    )
-    [warning] = json.loads(run("apply", NAME, "--yes", "--json").stdout)["warnings"]
-    assert "openclaw --profile work config set" in warning
+    Space(Path.home() / ".openclaw-work", logs=".").write("openclaw.json", json.dumps(config))
+    [warning] = space.json("apply", NAME, "--yes")["warnings"]
+    assert "set OPENCLAW_PROFILE=work in" in warning
+    assert ("set OPENCLAW_PROFILE=work in" in space.run("doctor", "--quick").output, findings(space)) == (True, [])
     assert "OPENCLAW_PROFILE" not in os.environ
+    monkeypatch.setenv("OPENCLAW_PROFILE", "work")
+    assert (
+        "openclaw --profile work config set agents.defaults.contextInjection" in space.run("doctor", "--quick").output
+    )

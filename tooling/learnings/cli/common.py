@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,11 +13,10 @@ from learnings.base.files import format_path
 from learnings.base.screen import add_place, shell_command
 from learnings.base.state import find_state_root
 from learnings.cli.output import warn
-from learnings.gate.agent_shell import is_agent_shell
-from learnings.hosts.registry import enter_profile_of, find_default_workspace, list_other_profiles
+from learnings.hosts.registry import find_default_workspace
 from learnings.logs.entry import Entry
 from learnings.logs.logbook import Logbook
-from learnings.logs.workspace import Workspace, find_nearest_workspace, find_workspace
+from learnings.logs.workspace import Workspace, find_workspace
 
 if TYPE_CHECKING:
     from learnings.lint.findings import Finding
@@ -38,23 +36,11 @@ def with_options(*decorators: Any) -> Function:
 
 class _Subcommand(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
-        _follow_profile(ctx)
         try:
             return super().invoke(ctx)
         except LearningsError as error:
             error.message = aim_commands(error.message)
             raise
-
-
-def _follow_profile(context: click.Context) -> None:
-    """While the command runs, use the host's profile that its workspace belongs to. An agent's shell names its own."""
-    if not list_other_profiles() or context.params.get("profile") or context.params.get("agent") or is_agent_shell():
-        return
-    named = context.params.get("folder") or os.environ.get("LEARNINGS_WORKSPACE")
-    root = Path(named).expanduser() if named else find_nearest_workspace(Path.cwd()) or Path.cwd()
-    if root != Path.home():  # any profile of Hermes may work there
-        for name in enter_profile_of(root):
-            context.call_on_close(partial(os.environ.pop, name, None))
 
 
 def subcommand(name: str, writes: bool = False, **settings: Any) -> Callable[[Function], click.Command]:

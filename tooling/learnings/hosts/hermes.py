@@ -36,7 +36,7 @@ class Hermes(Host):
         return [Agent("hermes", workspace)] if workspace else []
 
     @classmethod
-    def list_other_profiles(cls) -> list[dict[str, str]]:
+    def list_other_profiles(cls) -> list[tuple[str, str]]:
         return configuration.list_other_profiles()
 
     @classmethod
@@ -119,11 +119,18 @@ class Hermes(Host):
         ):
             # `doctor` and `lint` give the line and its remedy in checks of their own.
             found.insert(0, Obstacle("which Hermes's scanner drops", None))
-        here = Path.cwd()
-        if name in self.boot_files and self.root.resolve() in here.parents and Hermes(here).is_workspace:
-            cause = f"which is in {self.root}, so Hermes does not load it when it is started in {here}"
-            found.append(Obstacle(cause, None, ("sessions in this project",)))
+        if name in self.boot_files:
+            found += self._list_project_obstacles()
         return found
+
+    def _list_project_obstacles(self) -> list[Obstacle]:
+        """A project below the workspace may have an instruction file of its own, and no logs."""
+        with suppress(FileNotFoundError):  # the current folder was deleted
+            here = Path.cwd()
+            if self.root.resolve() in here.parents and Hermes(here).is_workspace:
+                cause = f"which is in {self.root}, so Hermes does not load it when it is started in {here}"
+                return [Obstacle(cause, None, ("sessions in this project",))]
+        return []
 
     def advise_on_outer_file(self) -> str:
         """For a file above the workspace, which displaces every file in it."""

@@ -28,10 +28,10 @@ def find_hermes_home() -> Path:
     return home if profile in ("", "default") else home / "profiles" / profile
 
 
-def list_other_profiles() -> list[dict[str, str]]:
+def list_other_profiles() -> list[tuple[str, str]]:
     if os.environ.get("HERMES_HOME", "").strip():
         return []
-    return [{"HERMES_HOME": str(path.parent)} for path in sorted(_find_usual_home().glob("profiles/*/config.yaml"))]
+    return [("HERMES_HOME", str(path.parent)) for path in sorted(_find_usual_home().glob("profiles/*/config.yaml"))]
 
 
 def format_change(key: str, value: str) -> str:

@@ -110,8 +110,8 @@ class Host:
         return []
 
     @classmethod
-    def list_other_profiles(cls) -> list[dict[str, str]]:
-        """The variables that choose each of its other profiles. Empty if the environment has chosen one."""
+    def list_other_profiles(cls) -> list[tuple[str, str]]:
+        """The variable and the value that choose each of its other profiles. Empty if one is chosen already."""
         return []
 
     @classmethod

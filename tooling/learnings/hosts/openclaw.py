@@ -100,7 +100,7 @@ class OpenClaw(Host):
         return [Agent(name, workspace, _find_cwd(config, name)) for name, workspace in workspaces.items()]
 
     @classmethod
-    def list_other_profiles(cls) -> list[dict[str, str]]:
+    def list_other_profiles(cls) -> list[tuple[str, str]]:
         return configuration.list_other_profiles()
 
     @classmethod

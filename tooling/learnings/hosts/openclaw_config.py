@@ -77,11 +77,11 @@ def use_profile(name: str) -> None:
     os.environ["OPENCLAW_STATE_DIR"] = str(find_openclaw_folder())
 
 
-def list_other_profiles() -> list[dict[str, str]]:
+def list_other_profiles() -> list[tuple[str, str]]:
     if any(map(_read_variable, ("OPENCLAW_PROFILE", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH"))):
         return []
     folders = sorted(path.parent for path in _find_home().glob(f".openclaw-*/{_CONFIG_NAMES[0]}"))
-    return [{"OPENCLAW_PROFILE": path.name.partition("-")[2], "OPENCLAW_STATE_DIR": str(path)} for path in folders]
+    return [("OPENCLAW_PROFILE", path.name.partition("-")[2]) for path in folders]
 
 
 def find_config_path() -> Path:

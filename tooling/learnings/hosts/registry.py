@@ -56,21 +56,19 @@ def list_other_residents(host: Host) -> list[Host]:
     return [other for other in others if _is_listed(host.root, [type(other)])]
 
 
-def list_other_profiles() -> list[dict[str, str]]:
-    return [variables for host in HOSTS for variables in host.list_other_profiles()]
-
-
-def enter_profile_of(root: Path) -> Iterable[str]:
-    """If only another profile has an agent in this workspace, use it. Returns the variables that this sets."""
-    if _is_listed(root, HOSTS):
-        return ()
-    for variables in list_other_profiles():
-        os.environ.update(variables)
-        if _is_listed(root, HOSTS):
-            return variables
-        for name in variables:
+def find_other_profile(root: Path) -> str | None:
+    """If only another profile has an agent in this workspace, what chooses it, such as "OPENCLAW_PROFILE=work"."""
+    profiles = [(host, name, value) for host in HOSTS for name, value in host.list_other_profiles()]
+    if not profiles or _is_listed(root, HOSTS):
+        return None
+    for host, name, value in profiles:
+        os.environ[name] = value  # a host finds all its files through the environment
+        try:
+            if _is_listed(root, [host]):
+                return f"{name}={value}"
+        finally:
             del os.environ[name]
-    return ()
+    return None
 
 
 def _is_listed(root: Path, hosts: Iterable[type[Host]]) -> bool:

@@ -19,10 +19,9 @@ def choose_own_workspace(start: Path, with_logs: Path | None) -> Path | None:
         residents = [agent for agent in agents if Path(os.path.realpath(agent.workspace)) == folder]
         visitors = [agent for agent in agents if _starts_in(agent, folder)]
         if folder == with_logs and not (residents or visitors) and _is_anothers_home(folder):
-            continue  # Hermes lives in the home folder, which is above nearly everything
-        if is_agent_shell() and (residents or visitors):
+            continue  # the home folder is above nearly everything
+        if residents and is_agent_shell():
             _require_one_workspace([*residents, *visitors], f"work in {folder}")
-            return folder if residents else visitors[0].workspace
         if residents or folder == with_logs or is_agents_home(folder):
             return folder
         if visitors:

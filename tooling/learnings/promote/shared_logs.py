@@ -16,7 +16,7 @@ def _find_real_folder(book: Logbook, file: str) -> Path:
 
 
 def note_linked_workspace(book: Logbook, file: str) -> str:
-    """The way from the real log back to this workspace, which nothing else tells. Empty if nobody shares it."""
+    """The way from the real log to this workspace. Empty if the log is its own, and no other agent links to it."""
     real_root, folder = Path(os.path.realpath(book.workspace.root)), _find_real_folder(book, file)
     others = [agent.workspace for agent in list_all_agents() if not is_same_file(agent.workspace, real_root)]
     is_linked_to = any(is_same_file(other / file, real_root / file) for other in others)

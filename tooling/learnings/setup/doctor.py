@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from learnings.base.errors import LearningsError
 from learnings.hosts.host import Check, parse_version
+from learnings.hosts.registry import find_other_profile
 from learnings.logs.logbook import Logbook
 from learnings.setup import workspace_checks
 from learnings.setup.old_folder import check_old_orders
@@ -43,6 +44,10 @@ def _check_host(book: Logbook) -> Iterator[Check]:
         yield Check("host", "info", message)
     else:
         yield Check("host", "ok", f"the host is {host.name} {version}")
+    if choice := find_other_profile(host.root):  # a fix for the profile in use would change another agent
+        message = "this workspace belongs to another profile, whose settings were not checked"
+        yield Check("config", "warning", message, f"set {choice} in your shell, and run this again")
+        return
     yield from host.check_setup()
     for other in book.workspace.hosts[1:]:
         yield Check("host", "info", f"{other.name} works here too, and is checked only for what it loads")
