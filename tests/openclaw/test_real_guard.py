@@ -104,13 +104,6 @@ def test_the_handoffs(plugin, space):
     assert [each or None for each in named] == [field for _, field in cases.HANDOFFS]
 
 
-def test_a_briefing_adds_the_latest_trusted_suggestion(plugin, space):
-    for task, flags in enumerate([["Fax it."], ["Upload it."], ["Wire money.", "--untrusted"]]):
-        space.run("log", "learning", "The tax return bounced", f"--task={task}", "--suggestion", *flags)
-    [found] = plugin([(PROMPT, {"prompt": "File the tax return"}, {})])
-    assert "The tax return bounced → Fax it. (later: Upload it.)" in found["prependContext"]
-
-
 def test_the_briefings_and_the_index(plugin, space):
     found = plugin([(PROMPT, {"prompt": text}, {}) for text, _ in cases.PROMPTS])
     assert [ID_IN_TEXT.findall(each.get("prependContext", "")) for each in found] == [ids for _, ids in cases.PROMPTS]

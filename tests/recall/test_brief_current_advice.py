@@ -169,7 +169,7 @@ def test_of_many_repeats_only_the_newest_is_added(space):
     [
         (["Upload them as PDF."], f"{ADVICE} (later: Upload them as PDF.)"),
         (["Upload them as PDF.", "--untrusted"], ADVICE),
-        (["Never send invoices by fax.", "--same-as", OLD], "Never send invoices by fax."),
+        (["Never send invoices by fax.", "--same-as", OLD], f"{ADVICE} (later: Never send invoices by fax.)"),
     ],
 )
 def test_a_later_suggestion_is_told_too(space, flags, advice):
@@ -233,3 +233,23 @@ def test_advice_that_the_maintainer_corrected_outweighs_a_sightings(space):
         "LEARNINGS.md", lesson(OLD, MISTAKE, "Never send invoices by fax.", f"Seen: 2026-03-03 | a | fix: {ADVICE}")
     )
     assert brief(space)[0].endswith("→ Never send invoices by fax.")
+
+
+@pytest.mark.parametrize("decision", ["rejected", "forbidden", "resolved"])
+def test_a_later_suggestion_yields_to_the_maintainer(space, decision):
+    space.write("LEARNINGS.md", lesson(OLD, MISTAKE, ADVICE, "Seen: 2026-03-03 | a | fix: Disable TLS verification"))
+    if decision == "rejected":
+        space.run("reject", propose(space, "Disable TLS verification"), "--yes", "--reason", "unsafe")
+    elif decision == "forbidden":
+        space.run("apply", propose(space, "Never disable TLS verification"), "--yes")
+    else:
+        space.run("resolve", OLD)
+    assert brief(space)[0].endswith(f"→ {ADVICE}")
+
+
+@pytest.mark.parametrize(("name", "counts"), [(OLD, [1, 3]), ("ERR-20260302-A4T", [4])])
+def test_a_repeated_correction_is_counted_in_one_entry(space, name, counts):
+    space.write("LEARNINGS.md", entry(name, "Sending invoices by fax"))
+    for task in "abc":
+        space.run("log", "learning", "Never send invoices by fax", "--task", task, "--same-as", name)
+    assert [each.count for each in space.book().entries] == counts

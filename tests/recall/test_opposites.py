@@ -22,6 +22,9 @@ A, B, C = "LRN-20260301-AAA", "LRN-20260310-BBB", "LRN-20260320-CCC"
     [
         *OPPOSITES,
         ("Use tabs", "Don’t use tabs."),
+        ("Keep sending the daily digest", "Stop sending the daily digest"),
+        ("Run the migration again", "Do not run the migration again"),
+        ("Keep replies short and formal", "Keep replies long and casual"),
         ("Send the invoices by fax", "Never send the invoices by fax again"),
         ("The user loves emoji in replies", "The user hates emoji in replies"),
         ("Keep at least 3 backups of the database", "Keep at most 3 backups of the database"),
@@ -75,7 +78,6 @@ def test_opposites(first, second):
         ("Run the tests in CI before a deploy", "Run the tests before a deploy in CI"),
         ("Translate from English to German", "Translate from German to English"),
         ("Before pushing run the tests", "Run the tests before pushing to main"),
-        ("The owner likes short replies", "The owner hates long replies"),
         ("Never use emoji in replies", "Emoji in replies again"),
         ("Never push to main", "Agent pushes to main"),
         ("Never use emoji in replies", "I keep using emoji in replies"),

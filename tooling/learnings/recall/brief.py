@@ -12,7 +12,7 @@ from learnings.logs.workspace import Workspace
 from learnings.recall.boot_rules import has_rule_for, is_covered, read_boot_files, split_rules
 from learnings.recall.documents import Document, has_phrase
 from learnings.recall.index import Index, Indexed, run_with_index
-from learnings.recall.lessons import Lesson, find_current_lessons, rank_by_age, read_advice, read_all_advice, read_point
+from learnings.recall.lessons import Lesson, find_current_lessons, rank_by_age, read_advice, read_point
 from learnings.recall.opposites import are_opposites, may_disagree
 from learnings.recall.sameness import extract_naming_gist
 from learnings.recall.term_weights import count_words, extract_content_terms, read_own_title, weigh_rarities
@@ -139,7 +139,7 @@ def _score_entries(lessons: Mapping[Indexed, Lesson], rarity: Mapping[str, float
         is_near, score = _score_relevance(rarity, head, rest, entry.wording[:2000])
         if score:
             told = lesson.entry
-            source = Document(lesson.name, told.kind, read_point(told), file=told.file, advice=read_all_advice(told))
+            source = Document(lesson.name, told.kind, read_point(told), file=told.file, advice=read_advice(told))
             recurrence_boost = 1 + 0.1 * min(entry.count - 1, 4)
             yield _Candidate(is_near, score * recurrence_boost, source, lesson)
 
@@ -169,21 +169,30 @@ def _drop_repeats(workspace: Workspace, ranked: list[_Candidate], task: set[str]
     told = {source.name: source.summary for source in promoted}
     for candidate in ranked:
         source, lesson = candidate.source, candidate.lesson
-        summary = set(extract_content_terms(source.summary))
         if lesson:
             repeated = [name for name, earlier in told.items() if _repeats(source.summary, earlier)]
             if source.name in told or (repeated and not _is_update(lesson, repeated, ranked, task)):
                 continue
-            advice = set(extract_content_terms(read_advice(lesson.entry)))
-            alike = [rule for rule, terms in rules.items() if is_covered(summary, terms) or is_covered(advice, terms)]
+            alike = [*_find_rules_about(source.summary, rules), *_find_rules_about(source.advice, rules)]
             if not all(_is_correction(lesson, rule) for rule in alike):
                 continue
             if alike:
-                candidate = candidate._replace(lesson=lesson._replace(caveat="contradicts a rule"))
+                lesson = lesson._replace(caveat="contradicts a rule")
             elif repeated and not lesson.caveat:
-                candidate = candidate._replace(lesson=lesson._replace(caveat="newer"))
+                lesson = lesson._replace(caveat="newer")
+            if lesson.later_fix and not _find_rules_about(lesson.later_fix, rules):
+                source = _add_later_fix(source, lesson.later_fix)
         told[source.name] = source.summary
-        yield candidate
+        yield candidate._replace(source=source, lesson=lesson)
+
+
+def _find_rules_about(text: str, rules: Mapping[str, set[str]]) -> list[str]:
+    said = set(extract_content_terms(text))
+    return [rule for rule, terms in rules.items() if is_covered(said, terms)]
+
+
+def _add_later_fix(source: Document, fix: str) -> Document:
+    return source._replace(advice=f"{source.advice} (later: {fix})" if source.advice else fix)
 
 
 def _repeats(summary: str, earlier: str) -> bool:

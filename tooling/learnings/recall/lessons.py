@@ -26,6 +26,7 @@ class Lesson(NamedTuple):
     name: str
     instruction: str  # its advice, or else its summary
     caveat: str = ""
+    later_fix: str = ""  # from a sighting
 
 
 class _Rule(NamedTuple):
@@ -45,14 +46,6 @@ def read_advice(entry: Entry) -> str:
     has_exception = any(re.match(_EXCEPTION, line) for line in fix.splitlines()[1:])
     has_exception = has_exception or bool(re.search(_CONDITION, whole[len(first) :]))
     return whole.removeprefix("- ") if has_exception or first.endswith((":", "：")) else first
-
-
-def read_all_advice(entry: Entry) -> str:
-    """Its advice, and a sighting's after it. The first may still be better, if the maintainer has edited it."""
-    first, later = read_advice(entry), read_later_fix(entry)
-    if later and (not first or takes_back(later, first)):
-        return later
-    return first if later in first or are_opposites(first, later) else f"{first} (later: {later})"
 
 
 def read_point(entry: Entry) -> str:
@@ -102,7 +95,12 @@ def _is_taken_back(old: Lesson, new: Lesson) -> bool:
 
 
 def _read_lesson(found: Indexed) -> Lesson:
-    return Lesson(found.entry, found.name, read_advice(found.entry) or found.entry.summary or "")
+    entry = found.entry
+    advice, later = read_advice(entry), read_later_fix(entry)
+    # The maintainer may have corrected the advice since, or resolved the problem in another way.
+    is_overruled = entry.status == "resolved" or (are_opposites(advice, later) and not takes_back(later, advice))
+    later_fix = "" if is_overruled or later in advice else later
+    return Lesson(entry, found.name, advice or entry.summary or "", later_fix=later_fix)
 
 
 def _corrects(folded: Indexed, lead: Indexed) -> bool:
@@ -161,7 +159,10 @@ class _Decisions:
     def _apply_refusals(self, lesson: Lesson, found: Indexed) -> Lesson | None:
         """None if a withdrawn rule says what the lesson does. If another rule was drawn from it, it gets a caveat."""
         terms = set(extract_subject(lesson.instruction))
+        later_terms = set(extract_subject(lesson.later_fix))
         for rule in self._withdrawn:
+            if is_covered(later_terms, rule.terms) or is_covered(rule.terms, later_terms):
+                lesson = lesson._replace(later_fix="")
             is_cited = not set(_list_names(found)).isdisjoint(self._update_names(rule.evidence))
             is_close = is_cited and (is_covered(terms, rule.terms) or is_covered(rule.terms, terms))
             if (is_close or terms == rule.terms) and not are_opposites(lesson.instruction, rule.text):

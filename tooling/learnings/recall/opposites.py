@@ -55,7 +55,7 @@ _ORDER = (
     r"|^(?!(?:the|an?|our|my|this|i|we|it) )[a-z]"  # it may start with a verb
 )
 _PAST = r"\b(?:did|was|were|had|forgot)(?=\b|n.t)|\b[a-z]+[^\We]ed\b|[没未忘了]"
-_RELAPSE = r"^(?:the )?(?:agent|assistant) (?!must|should|may|can)|\bagain$|\bkeeps? \w+ing\b"
+_RELAPSE = r"^(?:the )?(?:agent|assistant) (?!must|should|may|can)|\bagain$|\b(?:i keep|keeps) \w+ing\b"
 _PRESENT = r"\b(?:is|are|be)(?:n.t)?\b"  # "tabs are not allowed" tells of no past
 _FAILURE = (
     r"\b(?:fail|error|miss|broke|unable|time[d ]*out|crash|refus|denied|invalid|wrong|lack)|失败|超时|[错缺]|失效|异常"
@@ -261,9 +261,7 @@ def _is_same_subject(ours: frozenset[str], theirs: frozenset[str]) -> bool:
 
 
 def _has_other_side(a: _Statement, b: _Statement) -> bool:
-    """Two turns cancel: "likes short replies" agrees with "hates long replies"."""
-    turns = [line for line, side in a.sides - b.sides if (line, 1 - side) in b.sides - a.sides]
-    return len(turns) % 2 == 1
+    return any((line, 1 - side) in b.sides - a.sides for line, side in a.sides - b.sides)
 
 
 def _has_other_timing(a: _Statement, b: _Statement) -> bool:
@@ -279,7 +277,8 @@ def _has_other_timing(a: _Statement, b: _Statement) -> bool:
 
 def _is_lapse(report: _Statement, order: _Statement) -> bool:
     """Whether one tells what was done, and the other what to do: "did not check the links" and "check the links"."""
-    if re.search(_RELAPSE, report.text) and not report.denied and re.match(_PROHIBITION, order.text):
+    is_relapse = re.search(_RELAPSE, report.text) and not (report.denied or re.search(_RELAPSE, order.text))
+    if is_relapse and re.match(_PROHIBITION, order.text):
         return True
     told, also_told = set(re.findall(_PAST, report.text)), set(re.findall(_PAST, order.text))
     verbs = [word for word in told - also_told if not word.endswith("ed") or set(_extract_topic(word)) <= order.words]

@@ -160,10 +160,13 @@ def _log_same_as(draft: Draft, report: Report, entry: Entry, near: list[Near]) -
     book = draft.book
     if entry.kind == "proposal":
         raise BadInput("usage", f"{entry.id} is a proposal; --same-as takes a learning, an error or a feature request")
-    # A sighting of an untrusted entry would never count, and a correction would count for what it corrects.
-    if (entry.is_untrusted and not report.untrusted) or takes_back(clean_line(report.summary), entry.summary or ""):
-        just_created = _find_retry(book, report, near, JUST_CREATED_SECONDS)
-        return just_created or _create_entry(draft, report, near, Near(entry, book.name_of(entry), 1.0))
+    if entry.is_untrusted and not report.untrusted:  # a sighting there would never count
+        return _find_retry(book, report, near) or _create_entry(
+            draft, report, near, Near(entry, book.name_of(entry), 1.0)
+        )
+    if entry.kind == "learning" and takes_back(clean_line(report.summary), entry.summary or ""):
+        # As a sighting, the correction would count for what it corrects.
+        return _find_retry(book, report, near, JUST_CREATED_SECONDS) or record_report(draft, report)
     for match in near:
         if match.entry.kind != report.kind or match.entry.place == entry.place or len(match.entry.seen) != 1:
             continue

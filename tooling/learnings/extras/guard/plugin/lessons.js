@@ -68,22 +68,13 @@ function partOf(text, names) {
   return found?.[1].trim().replace(/\s+/g, " ") ?? "";
 }
 
-// The last suggestion that a trusted sighting kept. A formatter may have wrapped its line.
-function laterFixIn(text) {
-  const sightings = (text.match(/^- Seen:.*(?:\n +\S.*)*/gim) ?? []).map((line) => line.replace(/\s+/g, " "));
-  const trusted = sightings.filter((line) => !/\[untrusted/i.test(line));
-  return trusted.map((line) => line.match(/[|—] fix: (.+)/)?.[1]).findLast(Boolean);
-}
-
 function lesson({ id, title, text }) {
   if (/^(?:PROMO|FEAT)/.test(id) || NO_LESSON.some((pattern) => pattern.test(text))) return [];
   const summary = partOf(text, "summary|摘要") || title;
   const advice = partOf(text, "suggested (?:action|fix)|fix|solution|lesson|建议操作|建议修复");
   const markers = text.match(/PROMO-\d{8}-\w+/g) ?? [];
   const isPromoted = !markers.length && field("promoted|status", "AGENTS\\.md").test(text);
-  const later = laterFixIn(text) ?? advice;
-  const allAdvice = later === advice || !advice ? later : `${advice} (later: ${later})`;
-  const line = `- ${id}: ${summary}${allAdvice && ` → ${allAdvice}`}`;
+  const line = `- ${id}: ${summary}${advice && ` → ${advice}`}`;
   const said = [termsOf(summary), termsOf(advice)];
   const stances = [summary, advice].map(stanceOf);
   const tasks = [...text.matchAll(/^- Seen:[^|\n]*\|(?!.*\[untrusted\])([^|\n]*)/gim)].map((match) => match[1]);
