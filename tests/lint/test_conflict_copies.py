@@ -12,7 +12,7 @@ SURE = [
     "ERRORS-DESKTOP-4F7K2QX.md",
 ]
 POSSIBLE = ["ERRORS 2.md", "ERRORS (1).md", "ERRORS-OFFICE.md", "ERRORS-Work MacBook Air.md", "ERRORS-书房的电脑.md"]
-POSSIBLE += ["ERRORS(1).md", "ERRORS - Copy.md", "ERRORS copy 2.md"]
+POSSIBLE += ["ERRORS(1).md"]
 JAM = "The printer jammed on envelopes"
 
 

@@ -23,9 +23,7 @@ _DEVICE = r"(?i:macbook|imac|\bmac\b|\bmbp\b|laptop|desktop|pc\b|surface|thinkpa
 _DEVICE += r"|[电電][脑腦]|笔记本|台式|パソコン|컴퓨터|노트북|(?i:компьютер|ноутбук|ordinateur|rechner|port[aá]til)"
 _NO_MACHINE = r"(?i:old|new|archived?|backup|bak|copy|draft|example|template|orig\w*|resolved|done|summary|[qvhw]\d+)\b"
 # People name files so too: iCloud's "ERRORS 2.md", "ERRORS (1).md", and OneDrive's "ERRORS-OFFICE.md".
-_POSSIBLE_MARK = (
-    rf" \d\d?| ?\(\d\d?\)|(?i:(?: -)? copy(?: \d\d?)?)|-(?!{_NO_MACHINE})(?:[A-Z][A-Z0-9-]+|[^/]*(?:{_DEVICE})[^/]*)"
-)
+_POSSIBLE_MARK = rf" \d\d?| ?\(\d\d?\)|-(?!{_NO_MACHINE})(?:[A-Z][A-Z0-9-]+|[^/]*(?:{_DEVICE})[^/]*)"
 _ANY_MARK = rf"-(?!{_NO_MACHINE})[^\W\d][^/]*"  # a machine can have any name, so this takes more evidence
 
 
