@@ -165,7 +165,7 @@ BEFORE_LITERAL = (
 # A command as Python's errors and Docker show it: ['curl', '-u', 'ada:hunter2']
 LISTED_WORD = r"""'[^'\n]{0,400}'|"[^"\n]{0,400}\""""
 LISTED_COMMAND = rf"\[(?:(?:{LISTED_WORD}),\s{{0,20}}){{1,60}}+(?:{LISTED_WORD})?"
-REST_OF_VALUE = r"(?:[;,][\w!@#%^*+-]{1,100}+(?![=:(]))*"  # in DB_PASS=ab3;x9, but not in DB_PASS=ab3;PORT=1
+REST_OF_VALUE = r"(?:[;,](?=\w*\d)[\w!@#%^*+-]{1,100}+(?![=:(]))*"  # DB_PASS=ab3;x9, but not ab3;echo or ab3;V2=1
 PORTS = r"[\d.]*\d:\d+(?::\d+)?"  # docker run --name mysql -p3306:3306
 
 _WHICH = r"(?:[_-]?(?:\d|prod|production|dev|staging|test|live|ro|rw|new|old|backup|confirmation))?"  # API_KEY_PROD

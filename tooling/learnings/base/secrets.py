@@ -156,7 +156,10 @@ def _find_in_listed_commands(text: str) -> Iterator[Secret]:
         # A word's closing quote has the place of the space after it.
         places = [place for word in words for place in range(word.start() + 1, word.end())]
         for start, end, kind in find_secrets(command):
-            yield Secret(places[start], places[end - 1] + 1, kind)
+            before = command[:start]
+            follows_flag = re.search(r" -\S+ $", before) and command[start] != "-"
+            if follows_flag or not before.endswith(" "):  # in `-e DB_PASSWORD postgres:16`, the name has no value
+                yield Secret(places[start], places[end - 1] + 1, kind)
 
 
 def _find_before_literals(text: str, lower: bytes) -> Iterator[Secret]:
