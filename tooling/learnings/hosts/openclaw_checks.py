@@ -35,7 +35,9 @@ def check_skill(host: OpenClaw, folder: Path) -> Iterator[Check]:
         yield Check("skill", "problem", "the agent's `skills` list leaves it out", fix)
     extra = get_setting(host.config, "skills", "load", "extraDirs")
     places = [*host.skill_folders, *(expand_path(str(name)) for name in (extra if isinstance(extra, list) else []))]
-    if host.agent and not any(folder.parent.resolve().is_relative_to(place.resolve()) for place in places):
+    if host.agent and not any(
+        (folder.parent.resolve() / folder.name).is_relative_to(place.resolve()) for place in places
+    ):
         yield Check(
             "skill", "problem", f"the skill is in {folder.parent}, where OpenClaw does not look", "learnings init"
         )
