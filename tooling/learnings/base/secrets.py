@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from learnings.base import secret_names as names
 from learnings.base import secret_patterns as patterns
 from learnings.base.secret_values import JUDGES, Name, is_random, is_stand_in, looks_like_password
 
@@ -66,7 +67,7 @@ def clues() -> list[str]:
     """A text that holds none of these, once in lower case, holds no secret. For screening a great many short texts."""
     literals = [literal for some, _, _ in _TOKENS for literal in some]
     literals += [row[0] for row in (*patterns.IN_CONTEXT, *patterns.COMMANDS, *patterns.STATEMENTS)]
-    literals += [row[0] for row in (*patterns.BEFORE_LITERAL, *patterns.NAMES)]
+    literals += [row[0] for row in (*patterns.BEFORE_LITERAL, *names.NAMES)]
     return list(dict.fromkeys(each.lower() for each in (*literals, "PRIVATE KEY")))
 
 
@@ -148,7 +149,9 @@ def _find_in_commands(text: str, lower: bytes) -> Iterator[Secret]:
 
 def _find_in_listed_commands(text: str) -> Iterator[Secret]:
     """Search each list of words as the command line that it stands for."""
-    for listing in re.finditer(patterns.LISTED_COMMAND, text) if "'-" in text or '"-' in text else ():
+    if "'-" not in text and '"-' not in text:  # no quoted flag, so no command
+        return
+    for listing in re.finditer(patterns.LISTED_COMMAND, text):
         words = list(re.compile(patterns.LISTED_WORD).finditer(text, *listing.span()))
         command = " ".join(word[0][1:-1] for word in words)
         if " -" not in command:  # only a list of names, such as a form's fields
@@ -183,7 +186,7 @@ def _find_cookies(text: str, lower: bytes) -> Iterator[Secret]:
 
 
 def _find_by_name(text: str, lower: bytes) -> Iterator[Secret]:
-    for literal, ending, kind in patterns.NAMES:
+    for literal, ending, kind in names.NAMES:
         read_to = 0
         for named in _match_after(literal, rf"(?:{ending})(?!\w)" if literal.isascii() else "", text, lower):
             match = _compile_after_name().match(text, named.end()) if named.end() >= read_to else None
@@ -195,24 +198,24 @@ def _find_by_name(text: str, lower: bytes) -> Iterator[Secret]:
             if len(value) < 3 or (is_word and not text.endswith("--password", 0, named.end())):
                 continue  # "the key point": the commonest case, so it is dropped early
             name = _read_name(text, named.end())
-            if re.search(patterns.HARMLESS_NAME, name.words):
+            if re.search(names.HARMLESS_NAME, name.words):
                 continue
             if kind == "password" and match["assigned"] == "=" and match["bare"] == value and not is_stand_in(value):
                 value += _read_rest_of_value(text, match.end())
-            if re.search(patterns.USER_AND_PASSWORD_NAME, name.words) and (pair := _match_pair(text, start)):
+            if re.search(names.USER_AND_PASSWORD_NAME, name.words) and (pair := _match_pair(text, start)):
                 yield pair
             elif not is_stand_in(value) and JUDGES[kind](name, value, match):
                 yield Secret(start, start + len(value), kind)
 
 
 def _read_rest_of_value(text: str, start: int) -> str:
-    rest = re.compile(patterns.REST_OF_VALUE, re.ASCII).match(text, start)
+    rest = re.compile(names.REST_OF_VALUE, re.ASCII).match(text, start)
     return rest[0] if rest else ""
 
 
 @cache
 def _compile_after_name() -> re.Pattern[str]:
-    return re.compile(patterns.AFTER_NAME, re.ASCII | re.IGNORECASE)
+    return re.compile(names.AFTER_NAME, re.ASCII | re.IGNORECASE)
 
 
 def _read_name(text: str, end: int) -> Name:
@@ -226,7 +229,7 @@ def _read_name(text: str, end: int) -> Name:
 
 def _match_pair(text: str, start: int) -> Secret | None:
     """The password of `admin:hunter2` or `admin / hunter2`."""
-    match = re.compile(patterns.USER_AND_PASSWORD, re.ASCII).match(text, start)
+    match = re.compile(names.USER_AND_PASSWORD, re.ASCII).match(text, start)
     if not match:
         return None
     start, value = _read_value(match)
