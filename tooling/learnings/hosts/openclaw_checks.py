@@ -33,17 +33,19 @@ def check_skill(host: OpenClaw, folder: Path) -> Iterator[Check]:
     if isinstance(allowed, list) and SKILL_NAME not in allowed:
         fix = format_agent_change(host, "skills", [*allowed, SKILL_NAME])
         yield Check("skill", "problem", "the agent's `skills` list leaves it out", fix)
-    extra = get_setting(host.config, "skills", "load", "extraDirs")
-    places = [*host.skill_folders, *(expand_path(str(name)) for name in (extra if isinstance(extra, list) else []))]
-    if host.agent and not any(
-        (folder.parent.resolve() / folder.name).is_relative_to(place.resolve()) for place in places
-    ):
-        yield Check(
-            "skill", "problem", f"the skill is in {folder.parent}, where OpenClaw does not look", "learnings init"
-        )
+    if host.agent and not _is_searched(host, folder):
+        message = f"the skill is in {folder.parent}, where OpenClaw does not look"
+        yield Check("skill", "problem", message, "learnings init")
     if folder.parent == host.skill_folders[0] and not folder.resolve().is_relative_to(folder.parent.resolve()):
         message = "the skill is a link that leaves skills/, which OpenClaw skips"
         yield Check("skill", "problem", message, "remove the link, then run `learnings init`")
+
+
+def _is_searched(host: OpenClaw, skill: Path) -> bool:
+    configured = get_setting(host.config, "skills", "load", "extraDirs")
+    extra = [expand_path(str(name)) for name in configured] if isinstance(configured, list) else []
+    location = skill.parent.resolve() / skill.name  # the skill itself may be a link
+    return any(location.is_relative_to(place.resolve()) for place in [*host.skill_folders, *extra])
 
 
 def check_setup(host: OpenClaw) -> Iterator[Check]:

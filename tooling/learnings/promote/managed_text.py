@@ -60,7 +60,9 @@ def find_managed_blocks(text: str) -> list[ManagedBlock]:
             opened.append((mark.start(), set(words)))
             continue
         name = set(words) - _CLOSING_WORDS
-        starts = [start for start, opening in opened if _is_pair(opening, name - _FILLER_WORDS or name)]
+        if not name <= _FILLER_WORDS:
+            name -= _FILLER_WORDS
+        starts = [start for start, opening in opened if _is_pair(opening, name)]
         if starts:
             blocks.append(ManagedBlock(starts[0], mark.end()))
             opened = [(start, opening) for start, opening in opened if start < starts[0]]

@@ -63,8 +63,10 @@ def _is_another_folder(written: str, root: Path) -> bool:
     name = re.split(r"[^A-Za-z0-9_.~$-]", written)[-1]
     if name == "~":
         return root != Path.home()
-    is_placeholder = name.startswith("$") or name.isupper() or (name == "workspace" and name not in root.name)
-    return name not in ("", ".", root.name, "your-workspace") and not is_placeholder
+    is_placeholder = (
+        name.startswith(("$", "your-", "your_")) or name.isupper() or (name == "workspace" and name not in root.name)
+    )
+    return name not in ("", ".", root.name) and not is_placeholder
 
 
 def _leads_to(text: str, root: Path) -> bool:

@@ -195,9 +195,9 @@ class _Decisions:
         return [rule for rule in withdrawn if not any(_is_same_rule(rule, other) for other in approved)]
 
 
-def _lacks_one_word(terms: set[str], of: set[str]) -> bool:
-    """As "fax the invoices" does of "send the invoices by fax"."""
-    return len(terms) > 1 and terms < of and len(of - terms) == 1
+def _lacks_one_word(terms: set[str], fuller: set[str]) -> bool:
+    """For example, "fax the invoices" is "send the invoices by fax" without "send"."""
+    return len(terms) > 1 and terms < fuller and len(fuller - terms) == 1
 
 
 def _list_outcomes(proposals: list[Entry]) -> Iterator[tuple[Entry, str]]:
