@@ -183,8 +183,9 @@ def test_a_workspace_of_another_profile_is_not_called_loaded(space, monkeypatch)
     Space(Path.home() / ".openclaw", logs=".").write("openclaw.json", "{}")
     Space(Path.home() / ".openclaw-work", logs=".").write("openclaw.json", json.dumps(config))
     [warning] = space.json("apply", NAME, "--yes")["warnings"]
-    assert "set OPENCLAW_PROFILE=work in" in warning
-    assert ("set OPENCLAW_PROFILE=work in" in space.run("doctor", "--quick").output, findings(space)) == (True, [])
+    assert "openclaw --profile work config set" in warning
+    assert [each["rule"] for each in space.json("lint")["findings"]] == ["unloaded-rule"]
+    assert "set OPENCLAW_PROFILE=work in" in space.run("doctor", "--quick").output
     assert "OPENCLAW_PROFILE" not in os.environ
     monkeypatch.setenv("OPENCLAW_PROFILE", "work")
     assert (

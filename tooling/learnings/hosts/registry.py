@@ -1,8 +1,8 @@
 """The hosts that we know, and which of them runs a workspace."""
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from learnings.base.errors import LearningsError
@@ -10,7 +10,7 @@ from learnings.base.skill import SKILL_NAME
 from learnings.hosts import openclaw_config
 from learnings.hosts.claude_code import ClaudeCode
 from learnings.hosts.hermes import Hermes
-from learnings.hosts.host import Agent, Host
+from learnings.hosts.host import Agent, Host, Obstacle
 from learnings.hosts.openclaw import OpenClaw
 
 HOSTS: tuple[type[Host], ...] = (OpenClaw, ClaudeCode, Hermes)
@@ -56,19 +56,33 @@ def list_other_residents(host: Host) -> list[Host]:
     return [other for other in others if _is_listed(host.root, [type(other)])]
 
 
-def find_other_profile(root: Path) -> str | None:
-    """If only another profile has an agent in this workspace, what chooses it, such as "OPENCLAW_PROFILE=work"."""
-    profiles = [(host, name, value) for host in HOSTS for name, value in host.list_other_profiles()]
+def find_other_profile(root: Path) -> tuple[str, str] | None:
+    """If only another profile has an agent in this workspace, the variable and the value that choose that profile."""
+    profiles = [(host, choice) for host in HOSTS for choice in host.list_other_profiles()]
     if not profiles or _is_listed(root, HOSTS):
         return None
-    for host, name, value in profiles:
-        os.environ[name] = value  # a host finds all its files through the environment
-        try:
+    for host, choice in profiles:
+        with _set_variable(*choice):
             if _is_listed(root, [host]):
-                return f"{name}={value}"
-        finally:
-            del os.environ[name]
+                return choice
     return None
+
+
+def list_obstacles_in_own_profile(host: Host, name: str) -> list[Obstacle]:
+    if choice := find_other_profile(host.root):
+        with _set_variable(*choice):
+            return find_host(host.root).list_obstacles(name)
+    return host.list_obstacles(name)
+
+
+@contextmanager
+def _set_variable(name: str, value: str) -> Iterator[None]:
+    """A host finds all its files through the environment. The variable was unset or empty before."""
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        del os.environ[name]
 
 
 def _is_listed(root: Path, hosts: Iterable[type[Host]]) -> bool:

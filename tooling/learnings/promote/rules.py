@@ -11,7 +11,6 @@ from learnings.base.secrets import find_secrets
 from learnings.base.source import Edit, Source
 from learnings.base.text import collapse_whitespace, shorten_text
 from learnings.gate.writer import Rewrite
-from learnings.hosts.registry import find_other_profile
 from learnings.logs.formatters import is_same_text
 from learnings.logs.logbook import Logbook
 from learnings.logs.workspace import Workspace
@@ -99,8 +98,6 @@ def require_loadable(workspace: Workspace, name: str, data: bytes | None) -> Non
 def warn_of_obstacles(workspace: Workspace, name: str, text: str, placed: Block) -> Iterator[str]:
     for cause, fix, _ in list_rule_obstacles(workspace, name, text, placed):
         yield f"It goes to {name}, {cause}. To mend that: {fix}" if fix else f"It goes to {name}, {cause}."
-    if choice := find_other_profile(workspace.root):
-        yield f"This workspace belongs to another profile. To check that it loads {name}, set {choice} in your shell."
 
 
 def _read_target(book: Logbook, proposal: Proposal) -> tuple[str, bytes | None]:

@@ -46,7 +46,7 @@ def _check_host(book: Logbook) -> Iterator[Check]:
         yield Check("host", "ok", f"the host is {host.name} {version}")
     if choice := find_other_profile(host.root):  # a fix for the profile in use would change another agent
         message = "this workspace belongs to another profile, whose settings were not checked"
-        yield Check("config", "warning", message, f"set {choice} in your shell, and run this again")
+        yield Check("config", "warning", message, f"set {'='.join(choice)} in your shell, and run this again")
         return
     yield from host.check_setup()
     for other in book.workspace.hosts[1:]:
