@@ -72,6 +72,27 @@ def test_logs_in_the_home_folder_are_not_everyones(monkeypatch, start, has_herme
     assert log_from(monkeypatch, start, {}) == ["main"]
 
 
+@pytest.mark.parametrize(
+    ("marker", "is_claudes", "expected"),
+    [
+        (("OPENCLAW_SHELL", "exec"), True, "ops"),
+        (("OPENCLAW_SHELL", "exec"), False, "app"),
+        (("CLAUDECODE", "1"), True, "app"),
+    ],
+)
+def test_the_logs_in_a_cwd_count_unless_they_are_another_hosts(monkeypatch, marker, is_claudes, expected):
+    app = Space(Path.home() / "app")
+    if is_claudes:
+        (app.root / ".claude/skills/self-improving-agent").mkdir(parents=True)
+    assert log_from(monkeypatch, "app", {"ops": {"workspace": "~/ops", "cwd": "~/app"}}, marker) == [expected]
+
+
+@pytest.mark.parametrize(("file", "expected"), [("CLAUDE.md", "unknown-owner"), ("README.md", ["main"])])
+def test_another_hosts_project_inside_a_workspace_does_not_log_there(monkeypatch, file, expected):
+    Space(Path.home() / "main/app", logs=".").write(file, "# App\n")
+    assert log_from(monkeypatch, "main/app", {}, ("CLAUDECODE", "1")) == expected
+
+
 def test_a_broken_configuration_sends_no_nested_agent_to_its_parent(monkeypatch):
     log_from(monkeypatch, "main/ops", {})
     (Path.home() / ".openclaw/openclaw.json").write_text("{agents: {")
@@ -168,10 +189,15 @@ def test_doctors_fix_for_a_profile_stays_in_that_profile(monkeypatch):
     assert "learnings init --profile work -w " in next(check["fix"] for check in checks if check["name"] == "skill")
 
 
-def test_a_rule_proposed_by_the_owner_of_shared_logs_stays_its_own(space, sharer):
+@pytest.mark.parametrize("do_logs_move", [False, True])
+def test_a_rule_proposed_by_the_owner_of_shared_logs_stays_its_own(space, sharer, do_logs_move):
     entries = {"main": {"workspace": str(space.root)}, "ops": {"workspace": str(sharer.root)}}
     Space(Path.home() / ".openclaw", logs=".").write("openclaw.json", json.dumps({"agents": {"entries": entries}}))
     name = space.json("propose", "Give times in UTC.", "--owner-asked")["id"]
+    if do_logs_move:
+        sharer.logs.unlink()
+        space.logs.rename(sharer.logs)
+        space.logs.symlink_to(sharer.logs)
     assert f"-w {space.root}" in refusal(sharer, "apply", name, "--yes")["message"]
     space.run("apply", name, "--yes")
     assert ["UTC" in (each.root / "AGENTS.md").read_text() for each in (space, sharer)] == [True, False]

@@ -7,14 +7,15 @@ from pathlib import Path
 from learnings.base.errors import BadInput, LearningsError
 from learnings.gate.agent_shell import is_agent_shell, list_shell_hosts
 from learnings.hosts.host import AGENTS_FILE, Agent
-from learnings.hosts.registry import is_agents_home, list_all_agents, list_installed_hosts
+from learnings.hosts.registry import find_host, is_agents_home, list_all_agents, list_installed_hosts
 
 
 def choose_own_workspace(start: Path, with_logs: Path | None) -> Path | None:
     """Go up from `start` to a folder that is an agent's, or its `cwd`, or `with_logs`: the nearest that has logs."""
     if with_logs == start and not is_agent_shell():
         return start
-    agents = list_all_agents(list_shell_hosts()) or list_all_agents()
+    callers_agents = list_all_agents(list_shell_hosts())
+    agents = callers_agents or list_all_agents()
     for folder in (start, *start.parents):
         residents = [agent for agent in agents if Path(os.path.realpath(agent.workspace)) == folder]
         visitors = [agent for agent in agents if _starts_in(agent, folder)]
@@ -22,6 +23,10 @@ def choose_own_workspace(start: Path, with_logs: Path | None) -> Path | None:
             continue  # the home folder is above nearly everything
         if residents and is_agent_shell():
             _require_one_workspace([*residents, *visitors], f"work in {folder}")
+        if residents and not callers_agents:
+            _refuse_callers_project(start, folder)
+        if folder == with_logs and visitors and callers_agents and type(find_host(folder)) not in list_shell_hosts():
+            with_logs = None  # those are the logs of another host's agent, which works in the same project
         if residents or folder == with_logs or is_agents_home(folder):
             return folder
         if visitors:
@@ -30,6 +35,15 @@ def choose_own_workspace(start: Path, with_logs: Path | None) -> Path | None:
         if with_logs and os.path.isfile(folder / AGENTS_FILE):
             _require_readable_configuration()  # only that can say whether this is a nested agent's workspace
     return None
+
+
+def _refuse_callers_project(start: Path, workspace: Path) -> None:
+    """Another host's agent may be at work on its own account, in a project that lies within this workspace."""
+    inner = [folder for folder in (start, *start.parents) if workspace in folder.parents]
+    for host in list_shell_hosts():
+        if any(os.path.isfile(folder / host(folder).rule_file) for folder in inner):
+            problem = f"found no logs in this project, and {workspace} belongs to another host's agent"
+            raise BadInput("unknown-owner", f"{problem}; name the workspace with -w")
 
 
 def _require_readable_configuration() -> None:

@@ -16,7 +16,7 @@ from learnings.promote.proposal import DEFAULT_SECTION, DEFAULT_TARGET, REMOVING
 from learnings.promote.replaced_lines import find_replaced_block
 from learnings.promote.rules import find_standing_rule, find_successor
 from learnings.promote.safety import require_safe
-from learnings.promote.shared_logs import is_for_another, note_linked_workspace
+from learnings.promote.shared_logs import is_for_another, note_proposer
 from learnings.promote.standing_rules import read_text
 from learnings.promote.targets import find_boot_file, validate_target
 from learnings.recall.opposites import may_disagree
@@ -123,7 +123,7 @@ def add_proposal(
 ) -> Proposal:
     identifier = make_id(draft.book, PREFIXES["proposal"], now())
     if kind == "rule" or kind in REMOVING_KINDS:
-        fields = fields | {"Workspace": note_linked_workspace(draft.book, draft.book.workspace.log_name("proposal"))}
+        fields = fields | {"Workspace": note_proposer(draft.book, draft.book.workspace.log_name("proposal"))}
     step = compose_proposal(draft.book, identifier, kind, fields, sections, evidence, excerpt, check, research)
     draft.do(step)
     return Proposal(draft.log(step.file).entries[-1])

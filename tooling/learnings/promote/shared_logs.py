@@ -16,13 +16,23 @@ def _find_real_folder(book: Logbook, file: str) -> Path:
 
 
 def note_linked_workspace(book: Logbook, file: str) -> str:
-    """The way from the real log to this workspace. Empty if the log is its own, and no other agent links to it."""
+    """The way from the real log back to this workspace, which nothing else tells. Empty if the log is its own."""
     real_root, folder = Path(os.path.realpath(book.workspace.root)), _find_real_folder(book, file)
-    others = [agent.workspace for agent in list_all_agents() if not is_same_file(agent.workspace, real_root)]
-    is_linked_to = any(is_same_file(other / file, real_root / file) for other in others)
-    if folder == (real_root / file).parent and not is_linked_to:
+    if folder == (real_root / file).parent:
         return ""
     return Path(os.path.relpath(real_root, folder)).as_posix() if real_root.anchor == folder.anchor else str(real_root)
+
+
+def note_proposer(book: Logbook, file: str) -> str:
+    """The way from the real log to this workspace. Empty unless agents share the log."""
+    if linked := note_linked_workspace(book, file):
+        return linked
+    root = Path(os.path.realpath(book.workspace.root))
+    others = [agent.workspace for agent in list_all_agents() if not is_same_file(agent.workspace, root)]
+    if not any(is_same_file(other / file, root / file) for other in others):
+        return ""
+    # It goes by the workspace's name, so it still holds if the logs move to the agent beside it.
+    return Path(os.path.relpath(root.parent, _find_real_folder(book, file)), root.name).as_posix()
 
 
 def find_other_applier(book: Logbook, proposal: Proposal) -> Path | None:
